@@ -1,0 +1,1 @@
+"""Compiled building blocks that models, formats and solvers share."""

@@ -1,0 +1,98 @@
+"""Sparse symmetric matrices as adjacency lists."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planted.arrays import IndexRows, Int32s, Singles
+from planted.kernels.compiler import fast_kernel, kernel
+
+
+class Adjacency(NamedTuple):
+    """Row i holds entries starts[i]:starts[i + 1]."""
+
+    starts: Int32s
+    neighbours: Int32s
+    weights: Singles
+
+
+@kernel
+def bucket_starts(keys: Int32s, buckets: int) -> Int32s:
+    """Where each key's run would begin, were the keys sorted; one more entry marks the end."""
+    starts = np.zeros(buckets + 1, np.int32)
+    for key in keys:
+        starts[np.uint32(key + 1)] += 1
+    for bucket in range(buckets):
+        starts[bucket + 1] += starts[bucket]
+    return starts
+
+
+@kernel
+def group_rows(n: int, row_starts: Int32s, columns: Int32s) -> tuple[Int32s, Int32s]:
+    """Transpose a ragged table: for each of n columns, the rows that hold it, as (starts, rows)."""
+    starts = bucket_starts(columns, n)
+    free = starts.copy()
+    rows = np.empty(len(columns), np.int32)
+    for row in range(len(row_starts) - 1):
+        for slot in range(row_starts[row], row_starts[row + 1]):
+            rows[free[columns[slot]]] = row
+            free[columns[slot]] += 1
+    return starts, rows
+
+
+@kernel
+def adjacency(n: int, edges: IndexRows, weights: Singles) -> Adjacency:
+    """List each edge at both its ends. Edges in order give sorted rows."""
+    starts = bucket_starts(edges.ravel(), n)
+    free = starts.copy()
+    neighbours = np.empty(2 * len(edges), np.int32)
+    entries = np.empty(2 * len(edges), np.float32)
+    for edge in range(len(edges)):
+        for end in range(2):
+            vertex = np.uint32(edges[edge, end])
+            slot = np.uint32(free[vertex])
+            neighbours[slot], entries[slot] = edges[edge, 1 - end], weights[edge]
+            free[vertex] += 1
+    return Adjacency(starts, neighbours, entries)
+
+
+@kernel
+def merge_repeats(matrix: Adjacency) -> Adjacency:
+    """Add up the entries of a row that name the same neighbour, reusing the arrays."""
+    starts, neighbours, weights = matrix
+    slot_of = np.full(len(starts) - 1, -1, np.int32)
+    kept = 0
+    for row in range(len(starts) - 1):
+        first, row_start = starts[row], kept
+        starts[row] = kept
+        for slot in range(np.uint32(first), np.uint32(starts[row + 1])):
+            neighbour = np.uint32(neighbours[slot])
+            if slot_of[neighbour] >= row_start:
+                weights[slot_of[neighbour]] += weights[slot]
+            else:
+                slot_of[neighbour] = kept
+                neighbours[kept], weights[kept] = neighbour, weights[slot]
+                kept += 1
+    starts[-1] = kept
+    return Adjacency(starts, neighbours[:kept], weights[:kept])
+
+
+@kernel
+def multiply_sparse(matrix: Adjacency, x: Singles) -> Singles:
+    starts, neighbours, weights = matrix
+    product = np.empty(len(x), np.float32)
+    for row in range(len(x)):
+        total = np.float32(0)
+        for slot in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            total += weights[slot] * x[np.uint32(neighbours[slot])]
+        product[row] = total
+    return product
+
+
+@fast_kernel
+def dot(x: Singles, y: Singles) -> float:
+    """An inner product that, unlike BLAS, rounds alike whatever the number of threads."""
+    total = 0.0
+    for i in range(len(x)):
+        total += x[i] * y[i]
+    return total

@@ -1,0 +1,96 @@
+"""Belief propagation for two groups, which learns how strongly they attract or repel."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planted.arrays import Singles
+from planted.graph import Graph
+from planted.solvers import beliefs
+from planted.solvers.beliefs import Propagation
+from planted.solvers.bisection import dense
+from planted.solvers.bisection.sides import split
+from planted.solvers.contract import Answer, Run
+from planted.solvers.couplings import couplings_of_graph
+from planted.specs.options import BisectionBeliefOptions
+
+SMALL = 100_000  # edges; up to here every start is followed to its end
+
+
+class Fit(NamedTuple):
+    means: Singles
+    theta: float
+    evidence: float
+
+
+def solve(graph: Graph, options: BisectionBeliefOptions, run: Run) -> Answer:
+    return answer(graph, fit(graph, options, run), options, run)
+
+
+def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run) -> Answer:
+    sides, optimal = split(graph, fitted.means, balanced=options.balanced, run=run)
+    metrics = {
+        "fitted_p": min(graph.density * (1 + fitted.theta), 1),
+        "fitted_q": min(graph.density * (1 - fitted.theta), 1),
+        "expected_overlap": beliefs.expected_overlap(fitted.means),
+        "evidence": fitted.evidence,
+    }
+    confidence = beliefs.confidence(fitted.means, sides) if options.confidence else None
+    return Answer(sides, optimal, metrics, confidence)
+
+
+def has_uneven_degrees(graph: Graph) -> bool:
+    """Whether the degrees vary far more than they would in G(n, p)."""
+    return bool(graph.degrees.var() > 1.5 * graph.degrees.mean() * (1 - graph.density))
+
+
+def is_dense(graph: Graph) -> bool:
+    """Whether the absent edges matter too much for a mean field."""
+    return graph.density > 0.02 and graph.m > 15 * graph.n and not has_uneven_degrees(graph)
+
+
+def fit(
+    graph: Graph,
+    options: BisectionBeliefOptions,
+    run: Run,
+    hints: Sequence[tuple[Singles, int]] = (),
+) -> Fit:
+    """The likeliest of several runs. Each hint is a further start, with its sense."""
+    if not graph.m:
+        return Fit(np.zeros(graph.n, np.float32), 0.0, 0.0)
+    if is_dense(graph):
+        return Fit(*dense.propagate(graph, run))
+    couplings = couplings_of_graph(graph)
+    shares = graph.degrees.astype(np.float32)
+    if not has_uneven_degrees(graph):
+        shares[:] = 2 * graph.m / graph.n
+
+    def begin(start: Singles, sense: int, theta: float | None, learns: bool = True) -> Propagation:
+        return Propagation(couplings, start, theta=theta, learns=learns, sense=sense, shares=shares)
+
+    faint, p, q = beliefs.faint_start(graph.n, run.rng), options.p, options.q
+    if p is not None and q is not None and p != q:
+        sense = 1 if p > q else -1
+        starts = [faint, *(start for start, hinted in hints if hinted == sense)]
+        runs = [begin(start, sense, abs(p - q) / (p + q), learns=False) for start in starts]
+    elif graph.m <= SMALL:
+        thetas = (None, 0.8) if graph.n < 2000 else (None,)
+        runs = [begin(faint, sense, theta) for sense in (1, -1) for theta in thetas]
+        runs += [begin(start, sense, 0.6) for start, sense in hints]
+    else:
+        runs = [_faster_growing(begin(faint, 1, None), begin(faint, -1, None), run)]
+    fits = [Fit(each.finish(run).means, each.theta, each.evidence()) for each in runs]
+    # Where none has real evidence, one that still leans somewhere beats one that died out.
+    return max(fits, key=lambda fit: fit.evidence + beliefs.expected_overlap(fit.means))
+
+
+def _faster_growing(first: Propagation, second: Propagation, run: Run) -> Propagation:
+    while not first.finished and not run.expired():
+        first.advance()
+        second.advance()
+        if second.power > first.power:
+            first, second = second, first
+        if first.power > max(3 * second.power, 0.01):
+            break
+    return first

@@ -1,0 +1,52 @@
+"""Belief propagation's dense limit, which needs no message for each edge.
+
+W = (A − ρ)/√(nρ(1 − ρ)) is a spike of strength λ in Wigner noise, with top eigenvalue λ + 1/λ. The
+beliefs follow m ← tanh(λWm − λ²(1 − mean m²)·m_old) (Deshpande, Abbe and Montanari, 2017).
+"""
+
+import math
+
+import numpy as np
+
+from planted.arrays import Singles
+from planted.graph import Graph
+from planted.kernels.eigen import extreme_pair
+from planted.kernels.sparse import dot
+from planted.solvers.contract import Run
+
+_MOST_ROUNDS = 100
+
+
+def propagate(graph: Graph, run: Run) -> tuple[Singles, float, float]:
+    """The beliefs, θ = (p − q)/(p + q), and the log-likelihood ratio against G(n, ρ)."""
+    n, density = graph.n, graph.density
+    noise = math.sqrt(n * density * (1 - density)) or 1.0
+
+    def multiply(x: Singles) -> Singles:
+        return np.asarray((graph.multiply(x) - density * (x.sum() - x)) / noise, np.float32)
+
+    start = run.rng.standard_normal(n, np.float32)
+    value, vector, _ = extreme_pair(
+        multiply, start, which="magnitude", tolerance=5e-3, alarm=run.alarm
+    )
+    size = max((abs(value) + math.sqrt(max(value * value - 4, 0))) / 2, 1.02)
+    strength = math.copysign(size, value)
+    # The eigenvector is the linearised iteration's fixed point, so it is its own last round.
+    means = old = np.tanh(vector * math.sqrt(n * (size * size - 1)))
+    settled = False
+    for _ in range(_MOST_ROUNDS):
+        echo = size * size * (1 - dot(means, means) / n)
+        old, means = means, np.tanh(strength * multiply(means) - echo * old)
+        settled = dot(means - old, means - old) <= 1e-4 * dot(means, means)
+        if settled or run.expired():
+            break
+    theta = min(max(strength * noise / (n * density), -1), 1)
+    return means, theta, _free_energy(means, strength, multiply(means)) if settled else 0.0
+
+
+def _free_energy(means: Singles, strength: float, product: Singles) -> float:
+    """Thouless, Anderson and Palmer's, less that of zero beliefs."""
+    n, chances = len(means), np.clip((1 + means.astype(float)) / 2, 1e-12, 1 - 1e-12)
+    entropy_lost = (chances * np.log(2 * chances) + (1 - chances) * np.log(2 - 2 * chances)).sum()
+    reaction = n * strength**2 / 4 * ((1 - dot(means, means) / n) ** 2 - 1)
+    return float(strength / 2 * dot(means, product) - entropy_lost + reaction)

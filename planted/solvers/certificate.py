@@ -1,0 +1,61 @@
+"""The spectral certificate that x maximises xᵀAx over ±1 (Abbe, Bandeira and Hall, 2016).
+
+With M = diag(x∘Ax) − A, every ±1 vector y has xᵀAx − yᵀAy = yᵀMy. So x is optimal if M has no
+negative eigenvalue.
+
+Conjugate gradients decide that without a factorisation. While every step meets positive curvature,
+the residual is r(M)·g for a polynomial with |r| ≥ 1 at and below zero. A residual under 10⁻¹⁰ thus
+bounds the Gaussian start g along every bad eigenvector, which happens by chance less than once in
+10¹⁰.
+"""
+
+import numpy as np
+
+from planted.arrays import Doubles, IndexRows, Int8s
+from planted.kernels.compiler import kernel
+from planted.solvers.contract import Run
+
+_MOST_STEPS = 1000
+
+
+@kernel
+def _multiply(pairs: IndexRows, weights: Doubles, x: Doubles) -> Doubles:
+    product = np.zeros(len(x))
+    for pair in range(len(pairs)):
+        u, v = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
+        product[u] += weights[pair] * x[v]
+        product[v] += weights[pair] * x[u]
+    return product
+
+
+def is_certified(
+    pairs: IndexRows, weights: Doubles, assignment: Int8s, run: Run, *, centre: float = 0.0
+) -> bool:
+    """Whether the assignment provably maximises Σ weight·xᵤxᵥ.
+
+    With `centre` taken from every entry of A, it is the maximum among assignments of the same
+    |Σx|, on which that shift is a constant.
+    """
+    x, n = assignment.astype(float), len(assignment)
+    diagonal = x * (_multiply(pairs, weights, x) - centre * x.sum())
+    if diagonal.min() + abs(centre) < 0:
+        return False
+    # With whole weights a better y would gain at least 4, so M may fall short by less than 4/n.
+    # That covers the null vectors of a disconnected graph. Otherwise only x itself is lifted.
+    slack = 3 / n if np.array_equal(weights, np.rint(weights)) else 0.0
+    lift = diagonal.mean() / n
+    diagonal[(np.bincount(pairs.ravel(), minlength=n) == 0) & (centre == 0)] = lift * n
+    residual = run.rng.standard_normal(n)
+    direction, square = residual.copy(), (residual * residual).sum()
+    for _ in range(_MOST_STEPS):
+        image = (diagonal + slack) * direction - _multiply(pairs, weights, direction)
+        image += centre * direction.sum() + lift * (x * direction).sum() * x
+        curvature = (direction * image).sum()
+        if curvature <= 0 or run.expired():
+            return False
+        residual -= square / curvature * image
+        previous, square = square, (residual * residual).sum()
+        if square < 1e-20:
+            return True
+        direction = residual + square / previous * direction
+    return False

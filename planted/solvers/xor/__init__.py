@@ -1,0 +1,1 @@
+"""Solvers for XOR systems and Max-Cut."""

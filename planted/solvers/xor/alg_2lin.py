@@ -1,0 +1,35 @@
+"""Alg_2LIN (Watanabe, 2011, figure 2): every variable takes the majority of its messages at once.
+
+Our reading: it starts from a variable of highest degree, a tie keeps the old value, and a cycle of
+period two stops it.
+"""
+
+import math
+
+import numpy as np
+
+from planted.kernels.sparse import multiply_sparse
+from planted.solvers.contract import Answer, Run
+from planted.solvers.couplings import couplings_of_system
+from planted.specs.options import XorOptions
+from planted.system import XorSystem
+
+
+def max_steps(n: int) -> int:
+    """The paper's MAXSTEP."""
+    return max(int(10 * math.log2(n)), 1)
+
+
+def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
+    matrix = couplings_of_system(system).pairs
+    x = np.zeros(system.n, np.float32)
+    x[system.degrees.argmax()] = 1
+    before = x
+    for _ in range(max_steps(system.n)):
+        votes = multiply_sparse(matrix, x)
+        updated = np.where(votes == 0, x, np.sign(votes))
+        is_stuck = np.array_equal(updated, x) or np.array_equal(updated, before)
+        before, x = x, updated
+        if is_stuck or run.expired():
+            break
+    return Answer(x.astype(np.int8))

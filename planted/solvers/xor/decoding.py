@@ -1,0 +1,173 @@
+"""Information-set decoding (Lee and Brickell, 1988; walk by Canteaut and Chabaud, 1998).
+
+An assignment is fixed by n independent equations that it satisfies. If at most two of those are
+noisy, flipping them gives the planted solution. The set changes by one pivot at a time.
+
+Row i of the tableau is a change of assignment that breaks the set's i-th equation and no other of
+the set: first the equations that it flips, then the variables. Row n is the present
+assignment, with the equations that it breaks, and row n + 1 is zero.
+"""
+
+import math
+
+import numpy as np
+
+from planted.arrays import BitMatrix, Int32s, Int64s, Words
+from planted.kernels import bits
+from planted.kernels.compiler import helper, kernel
+from planted.kernels.dice import below, roll
+from planted.kernels.vector import WORDS, aligned_zeros, lane_sum, load, popcount, splat, store
+from planted.solvers.contract import kernel_seed
+from planted.solvers.race import Search
+from planted.solvers.xor.best import Best
+from planted.system import XorSystem
+
+MOST_VARIABLES = 12_000
+_SECONDS_PER_VECTOR = 1e-9
+_WINDOW = 12
+
+
+def log_pivots_needed(n: int, q: float) -> float:
+    """Roughly, the log of the pivots until a set holds at most two noisy equations."""
+    errors = n * q
+    return -n * math.log1p(-q) - math.log(1 + errors + errors**2 / 3) + math.log(n / 8 + 1)
+
+
+def decode(best: Best, rng: np.random.Generator) -> Search:
+    whole = best.system
+    used = np.flatnonzero(whole.degrees)
+    rounds = math.inf if whole.m <= 4 * len(used) + 256 else 400
+    while True:
+        # More equations than this only slow each pivot. A fresh sample now and then brings in
+        # the variables that the last one missed.
+        system = whole.select(rng.permutation(whole.m) < 4 * len(used) + 256)
+        split = bits.row_words(system.m)
+        tableau = _tableau(system, used, split)
+        order, basis = rng.permutation(system.m).astype(np.int32), np.full(len(used), -1, np.int32)
+        pivot_seconds = tableau.size / WORDS * _SECONDS_PER_VECTOR + 1e-8 * len(used)
+        stride = max(1, min(int(0.003 / pivot_seconds), 200))
+        for first in range(0, system.m, 4 * stride):
+            _choose_basis(tableau, order[first : first + 4 * stride], basis)
+            yield stride * pivot_seconds
+        least, turn, repeats = system.m + 1, 0, 0
+        while turn < rounds:
+            found = np.empty(tableau.shape[1], np.uint64)
+            broken = _walk(tableau, split, system.m, basis, stride, kernel_seed(rng), found)
+            repeats = 0 if broken < least else repeats + (broken == least)
+            if broken <= least:
+                least, assignment = broken, np.ones(whole.n, np.int8)
+                assignment[used[bits.members(found[split:])]] = -1
+                is_best = best.offer(assignment) <= best.unsatisfied
+                best.settled |= is_best and repeats * stride >= 200 * len(used)
+            turn += 1
+            yield stride * pivot_seconds
+
+
+def _tableau(system: XorSystem, used: Int64s, split: int) -> BitMatrix:
+    n = len(used)
+    tableau = aligned_zeros((n + 2, split + bits.row_words(n)), np.uint64)
+    odd = np.flatnonzero(system.weights < 0)
+    rows = [np.searchsorted(used, system.variables), np.arange(n), np.full(len(odd), n)]
+    columns = [np.repeat(np.arange(system.m), system.arities), 64 * split + np.arange(n), odd]
+    for row, column in zip(rows, columns, strict=True):
+        np.bitwise_or.at(tableau, (row, column >> 6), bits.ONE << (column & 63).astype(np.uint64))
+    return tableau
+
+
+@helper
+def _pivot(tableau: BitMatrix, row: int, equation: int) -> None:
+    """Make `row` the only one that touches the equation."""
+    words = tableau.shape[1]
+    for other in range(len(tableau)):
+        mask = -(bits.entry(tableau, other, equation) & (other != row))
+        for word in range(0, words, WORDS):
+            at = other * words + word
+            store(tableau, at, load(tableau, at) ^ (load(tableau, row * words + word) & mask))
+
+
+@kernel
+def _choose_basis(tableau: BitMatrix, equations: Int32s, basis: Int32s) -> None:
+    """Add to the set each of these equations that is independent of it."""
+    for equation in equations:
+        for row in range(len(basis)):
+            if basis[row] < 0 and bits.entry(tableau, row, equation):
+                _pivot(tableau, row, equation)
+                basis[row] = equation
+                break
+
+
+@helper
+def _broken(tableau: BitMatrix, split: int, first: int, second: int, third: int) -> int:
+    words, total = tableau.shape[1], splat(tableau, 0)
+    for word in range(0, split, WORDS):
+        flips = load(tableau, first * words + word) ^ load(tableau, second * words + word)
+        total += popcount(flips ^ load(tableau, third * words + word))
+    return int(lane_sum(total))
+
+
+@helper
+def _window(basis: Int32s, m: int, word: int) -> np.uint64:
+    """A mask of `_WINDOW` equations in this word that are outside the set."""
+    outside = ~np.uint64(0) >> np.uint64(max(64 * word + 64 - m, 0))
+    for equation in basis:
+        if equation >> 6 == word:
+            outside &= ~bits.bit(equation)
+    while popcount(outside) > _WINDOW:
+        outside &= outside - bits.ONE
+    return outside
+
+
+@helper
+def _slot(pattern: np.uint64) -> np.int64:
+    """A linear hash: the slot of a XOR is the XOR of the slots."""
+    folded = np.uint64(0)
+    for shift in range(0, 64, _WINDOW):
+        folded ^= pattern >> np.uint64(shift)
+    return np.int64(folded & np.uint64((1 << _WINDOW) - 1))
+
+
+@kernel
+def _walk(
+    tableau: BitMatrix, split: int, m: int, basis: Int32s, pivots: int, seed: int, found: Words
+) -> int:
+    """Pivot at random, trying flips of up to two rows. Leaves the best row sum in `found`.
+
+    Only pairs that break nothing in a random window of equations are counted in full. They meet
+    in a hash table, so all n²/2 cost about as much as n (Stern, 1988).
+    """
+    n, state = len(basis), np.uint64(seed)
+    present, zero = n, n + 1
+    least = _broken(tableau, split, present, zero, zero)
+    for at in range(len(found)):
+        found[at] = tableau[present, at]
+    heads, chain = np.empty(1 << _WINDOW, np.int32), np.empty(n, np.int32)
+    for step in range(pivots):
+        for _ in range(64):
+            state = roll(state)
+            row = below(state, n)
+            state = roll(state)
+            equation = below(state, m)
+            if basis[row] >= 0 and equation != basis[row] and bits.entry(tableau, row, equation):
+                _pivot(tableau, row, equation)
+                basis[row] = equation
+                break
+        if step % 4:
+            continue
+        word = int(below(roll(state), (m + 63) >> 6))
+        window = _window(basis, m, word)
+        wanted = _slot(tableau[present, word] & window)
+        heads[:] = -1
+        for row in range(n):
+            slot = _slot(tableau[row, word] & window)
+            chain[row], heads[slot] = heads[slot], row
+            partner, next_partner = zero, heads[slot ^ wanted]
+            for _ in range(8):
+                broken = _broken(tableau, split, present, row, partner)
+                if broken < least:
+                    least = broken
+                    for at in range(len(found)):
+                        found[at] = tableau[present, at] ^ tableau[row, at] ^ tableau[partner, at]
+                if next_partner < 0:
+                    break
+                partner, next_partner = next_partner, chain[next_partner]
+    return least

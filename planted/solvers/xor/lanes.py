@@ -1,0 +1,25 @@
+"""Whole weights in the narrowest vector lanes that hold every variable's total."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.arrays import Doubles
+
+
+def lane_format(weights: list[NDArray[Any]], totals: Doubles) -> tuple[type[np.signedinteger], float]:
+    """The lane type, and the scale by which to multiply the weights before rounding them.
+
+    Whole weights stay exact where they fit. Others keep 15 bits of the largest total where that
+    leaves a typical weight some precision, and else 30.
+    """
+    largest = float(totals.max(initial=0))
+    if all(np.array_equal(part, np.rint(part)) for part in weights):
+        for kind in (np.int8, np.int16, np.int32):
+            if largest <= np.iinfo(kind).max:
+                return kind, 1.0
+    magnitudes = np.abs(np.concatenate(weights))
+    if 2**14 / largest * np.median(magnitudes[magnitudes > 0]) >= 500:
+        return np.int16, 2**14 / largest
+    return np.int32, 2**30 / largest

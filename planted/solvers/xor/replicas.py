@@ -1,0 +1,222 @@
+"""Metropolis sweeps for annealing: many replicas in vector lanes, or one with cached costs.
+
+The energy is minus the weight of `Couplings`. Flipping xᵢ costs twice cᵢ, the signed weight of the
+terms that hold i, and is accepted if cᵢ ≤ T·E/2 for an exponential E.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.arrays import Doubles, Int8s, Int64s, Lanes, Singles
+from planted.kernels.compiler import fast_kernel, helper
+from planted.kernels.dice import below, roll
+from planted.kernels.sparse import Adjacency, multiply_sparse
+from planted.kernels.vector import BYTES, aligned_zeros, greater, load, splat, store
+from planted.solvers.contract import kernel_seed
+from planted.solvers.couplings import Couplings
+from planted.solvers.xor.lanes import lane_format
+
+_TABLE = 2048  # exponentials that the thresholds are read from
+
+
+def _row_sums(couplings: Couplings, power: int) -> Doubles:
+    """Σ |w|^power over each variable's terms."""
+
+    def part(matrix: Adjacency) -> Doubles:
+        magnitudes = np.abs(matrix.weights.astype(float)) ** power
+        return np.diff(np.concatenate([[0], magnitudes.cumsum()])[matrix.starts])
+
+    own = np.abs(couplings.bias.astype(float)) ** power
+    return np.asarray(own + part(couplings.pairs) + part(couplings.longs))
+
+
+def typical_field(couplings: Couplings) -> float:
+    """The size of a random assignment's cᵢ, which sets the scale of temperatures."""
+    fields = np.sqrt(_row_sums(couplings, 2))
+    return float(fields[fields > 0].mean()) if fields.any() else 1.0
+
+
+class LaneReplicas:
+    """64, 32 or 16 replicas. A lane holds 0 for +1 and all ones for −1. Rows past the variables'
+    hold each long equation's product."""
+
+    seconds_per_entry = 8e-10
+
+    def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
+        self._couplings, self._rng = couplings, rng
+        kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1).round(3))
+        self._weights = [np.rint(w * float(self._scale)).astype(kind) for w in couplings.weights]
+        self.count = BYTES // np.dtype(kind).itemsize
+        rows = couplings.n + len(couplings.long_starts) - 1
+        self._rows = aligned_zeros((rows, self.count), kind)
+        self._noise = rng.standard_exponential(_TABLE + BYTES, np.float32)
+
+    def restart(self, start: Int8s | None) -> None:
+        spins = self._rows[: self._couplings.n]
+        if start is None:
+            spins[:] = np.frombuffer(self._rng.bytes(spins.size), np.int8).reshape(spins.shape) >> 7
+        else:
+            spins[:] = (start >> 1)[:, None]
+        _fill_products(self._couplings, self._rows.ravel())
+
+    def sweep(self, temperatures: Doubles) -> None:
+        _sweep_lanes(
+            self._couplings,
+            *self._weights,
+            self._rows.ravel(),
+            temperatures * self._scale,
+            self._noise,
+            kernel_seed(self._rng),
+        )
+
+    def best(self) -> tuple[Int8s, int]:
+        """The best replica, and how many are as good."""
+        scores = _lane_scores(self._couplings, *self._weights, self._rows.ravel())
+        assignment = self._rows[: self._couplings.n, scores.argmax()].astype(np.int8) | 1
+        return assignment, int((scores == scores.max()).sum())
+
+
+@helper
+def _masked_sum(matrix: Adjacency, weights: NDArray[Any], rows: NDArray[Any], i: int) -> Any:
+    """The weight of row i's entries whose own rows are −1, lane by lane."""
+    lanes, total = BYTES // rows.itemsize, splat(rows, 0)
+    for slot in range(np.uint32(matrix.starts[i]), np.uint32(matrix.starts[i + 1])):
+        total += load(rows, matrix.neighbours[slot] * lanes) & weights[slot]
+    return total
+
+
+@fast_kernel
+def _fill_products(couplings: Couplings, rows: Lanes) -> None:
+    lanes, starts = BYTES // rows.itemsize, couplings.long_starts
+    for equation in range(len(starts) - 1):
+        product = splat(rows, 0)
+        for slot in range(starts[equation], starts[equation + 1]):
+            product ^= load(rows, couplings.long_variables[slot] * lanes)
+        store(rows, (len(couplings.bias) + equation) * lanes, product)
+
+
+@helper
+def _totals(matrix: Adjacency, weights: NDArray[Any], totals: NDArray[Any]) -> NDArray[Any]:
+    for i in range(len(totals)):
+        for slot in range(matrix.starts[i], matrix.starts[i + 1]):
+            totals[i] += weights[slot]
+    return totals
+
+
+@fast_kernel
+def _sweep_lanes(
+    couplings: Couplings,
+    bias: Lanes,
+    pair_weights: Lanes,
+    long_weights: Lanes,
+    rows: Lanes,
+    temperatures: Doubles,
+    noise: Singles,
+    seed: int,
+) -> None:
+    """Σ w·x = Σ w − 2·Σ (w AND mask). Lanes may wrap on the way, since the result fits."""
+    pairs, longs, lanes = couplings.pairs, couplings.longs, BYTES // rows.itemsize
+    products = rows[len(bias) * lanes :]
+    pair_totals = _totals(pairs, pair_weights, bias.copy())
+    long_totals = _totals(longs, long_weights, np.zeros_like(bias))
+    limits = np.empty(len(noise), rows.dtype)
+    ceiling = np.float32(min(2.0 ** (8 * rows.itemsize - 1) - 1, 2.0**31 - 128))
+    state = np.uint64(seed)
+    for step, temperature in enumerate(temperatures):
+        if step % 4 == 0 or temperature == 0:
+            for place in range(len(noise)):
+                limits[place] = np.int32(min(noise[place] * np.float32(temperature / 2), ceiling))
+        for i in range(len(bias)):
+            own, against = load(rows, i * lanes), _masked_sum(pairs, pair_weights, rows, i)
+            cost = ((splat(rows, pair_totals[i]) - against - against) ^ own) - own
+            if len(products):
+                against = _masked_sum(longs, long_weights, products, i)
+                cost += splat(rows, long_totals[i]) - against - against
+            state = roll(state)
+            flips = ~greater(cost, load(limits, below(state, _TABLE)))
+            store(rows, i * lanes, own ^ flips)
+            if len(products):
+                for slot in range(np.uint32(longs.starts[i]), np.uint32(longs.starts[i + 1])):
+                    row = longs.neighbours[slot] * lanes
+                    store(products, row, load(products, row) ^ flips)
+
+
+@fast_kernel
+def _lane_scores(
+    couplings: Couplings, bias: Lanes, pair_weights: Lanes, long_weights: Lanes, rows: Lanes
+) -> Int64s:
+    """Twice each lane's weight, less a constant."""
+    pairs, longs, lanes = couplings.pairs, couplings.longs, BYTES // rows.itemsize
+    pair_totals = _totals(pairs, pair_weights, np.zeros_like(bias))
+    scores, paired = np.zeros(lanes, np.int64), np.empty_like(rows[:lanes])
+    for i in range(len(bias)):
+        against = _masked_sum(pairs, pair_weights, rows, i)
+        store(paired, 0, splat(rows, pair_totals[i]) - against - against)
+        for lane in range(lanes):
+            scores[lane] += (paired[lane] + 2 * bias[i]) * (rows[np.uint64(i * lanes + lane)] | 1)
+        for slot in range(longs.starts[i], longs.starts[i + 1]):
+            equation = longs.neighbours[slot]
+            if couplings.long_variables[couplings.long_starts[equation]] == i:
+                row = (len(bias) + equation) * lanes
+                for lane in range(lanes):
+                    scores[lane] -= 4 * np.int64(long_weights[slot] & rows[row + lane])
+    return scores
+
+
+class _Single(NamedTuple):
+    spins: Singles
+    fields: Singles  # bias and pairs only
+    products: Singles
+
+
+class SingleReplica:
+    """One replica. On a large system a long run beats the best of many short ones, and a cold
+    sweep that reads only its cached fields is cheap."""
+
+    count = 1
+    seconds_per_entry = 5e-10
+
+    def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
+        self._couplings, self._rng = couplings, rng
+        self._noise = rng.standard_exponential(1 << 13, np.float32)
+
+    def restart(self, start: Int8s | None) -> None:
+        couplings = self._couplings
+        drawn = self._rng.choice([-1, 1], couplings.n) if start is None else start
+        spins = drawn.astype(np.float32)
+        products = np.multiply.reduceat(spins[couplings.long_variables], couplings.long_starts[:-1])
+        fields = couplings.bias + multiply_sparse(couplings.pairs, spins)
+        self._state = _Single(spins, fields, products)
+
+    def sweep(self, temperatures: Doubles) -> None:
+        seed = kernel_seed(self._rng)
+        _sweep_single(self._couplings, self._state, temperatures, self._noise, seed)
+
+    def best(self) -> tuple[Int8s, int]:
+        return self._state.spins.astype(np.int8), 1
+
+
+@fast_kernel
+def _sweep_single(
+    couplings: Couplings, replica: _Single, temperatures: Doubles, noise: Singles, seed: int
+) -> None:
+    pair_starts, neighbours, pair_weights = couplings.pairs
+    starts, equations, long_weights = couplings.longs
+    spins, fields, products = replica
+    state = np.uint64(seed)
+    for temperature in temperatures:
+        for i in range(len(spins)):
+            cost = spins[i] * fields[i]
+            for slot in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
+                cost += long_weights[slot] * products[np.uint32(equations[slot])]
+            state = roll(state)
+            if cost > temperature / 2 * noise[np.uint64(below(state, len(noise)))]:
+                continue
+            spins[i] = -spins[i]
+            change = spins[i] + spins[i]
+            for slot in range(np.uint32(pair_starts[i]), np.uint32(pair_starts[i + 1])):
+                fields[np.uint32(neighbours[slot])] += change * pair_weights[slot]
+            for slot in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
+                products[np.uint32(equations[slot])] *= -1

@@ -1,0 +1,68 @@
+"""The base of every request and result, and readable validation errors."""
+
+import functools
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from planted.errors import InvalidInput
+
+Problem = Literal["xor", "maxcut", "clique", "bisection"]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**53, description="Below 2^53, so that JSON keeps it.")]
+Number = int | float
+
+Parsed = TypeVar("Parsed")
+
+
+class Spec(BaseModel):
+    """Immutable, with no unknown field and no number that JSON cannot carry."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(53)
+
+
+def derive_seed(*parts: object) -> int:
+    """A one-way hash of the parts' text, as a seed."""
+    digest = hashlib.blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 11
+
+
+def explain(errors: Iterable[Mapping[str, Any]], within: str = "") -> str:
+    """pydantic's findings as one line, each led by its field."""
+    findings = []
+    for error in list(errors)[:5]:
+        place = ".".join(str(part) for part in (within, *error["loc"]) if part != "")
+        message = error["msg"].removeprefix("Value error, ")
+        if error["type"] == "extra_forbidden":
+            message = "there is no such field"
+        elif isinstance(error.get("input"), int | float | str) and error["type"] != "json_invalid":
+            message += f" (got {error['input']!r:.60})"
+        findings.append(f"{place}: {message}" if place else message)
+    return "; ".join(findings)
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
+
+
+def parse(kind: type[Parsed] | TypeAdapter[Parsed], value: object, within: str = "") -> Parsed:
+    """Validate a value, or JSON given as bytes; raise `InvalidInput` if it is wrong."""
+    adapter = kind if isinstance(kind, TypeAdapter) else _adapter(kind)
+    try:
+        if isinstance(value, bytes):
+            return adapter.validate_json(value)
+        return adapter.validate_python(value)
+    except ValidationError as error:
+        raise InvalidInput(explain(error.errors(), within)) from None

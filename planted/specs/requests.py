@@ -1,0 +1,86 @@
+"""The requests to generate and to solve."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from planted import limits
+from planted.errors import InvalidInput
+from planted.specs.base import Problem, Seed, Spec
+from planted.specs.catalog import find_solver
+from planted.specs.models import BisectionModel, CliqueModel, Model, XorModel
+
+TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
+Lifetime = Annotated[float, Field(gt=0, le=1e10)]
+Name = Annotated[str, Field(max_length=100)]
+
+
+class Stored(Spec):
+    expires_in: Lifetime | None = None
+    """Seconds after which the service deletes it; a job's count from its end. By default never."""
+
+
+class SolveSettings(Spec):
+    solver: Name = "auto"
+    options: dict[Name, bool | int | float | None] = Field(default_factory=dict)
+    """See `GET /v1/solvers`."""
+    time_limit: TimeLimit = 10.0
+    """Wall seconds, after which the best so far is returned."""
+    target: float | None = None
+    """Go on until `size` or `cut` is at least this, or `unsatisfied` at most."""
+    seed: Seed | None = None
+    """The solver's seed: by default a one-way hash of the model's, or 0 for an upload."""
+    threads: int = Field(1, ge=1, le=limits.THREADS)
+
+    def check(self, problem: Problem, told: Mapping[str, Any], arities: tuple[int, ...]) -> Spec:
+        """The solver's options, once the request is known to suit such an instance."""
+        if problem == "bisection" and self.target is not None:
+            raise InvalidInput("target: a bisection seeks the likeliest split, not a size of cut")
+        return find_solver(problem, self.solver).prepare(self.options, told, arities)
+
+
+class SolveRequest(SolveSettings, Stored):
+    instance: Name | None = None
+    """The id of a stored instance."""
+    model: Model | None = None
+    """Or a model to draw one from."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.instance is None) == (self.model is None):
+            raise ValueError("give either `instance` or `model`")
+        if self.model is not None:
+            self.check(self.model.problem, self.model.told, self.model.arities)
+        return self
+
+    def seeded(self) -> Self:
+        return self.model_copy(update={"model": self.model and self.model.seeded()})
+
+
+class _Generate(Stored):
+    blind: bool = False
+    """Draw it from the system's randomness, and keep the truth secret."""
+
+    @model_validator(mode="after")
+    def _check_blind(self) -> Self:
+        if self.blind and getattr(self, "seed", None) is not None:
+            raise ValueError("a blind instance cannot be given a seed")
+        return self
+
+
+class GenerateXor(XorModel, _Generate):
+    pass
+
+
+class GenerateClique(CliqueModel, _Generate):
+    pass
+
+
+class GenerateBisection(BisectionModel, _Generate):
+    pass
+
+
+GenerateRequest = Annotated[
+    GenerateXor | GenerateClique | GenerateBisection, Field(discriminator="problem")
+]

@@ -1,0 +1,228 @@
+"""What solves, sweeps and jobs return."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from planted.specs.base import Number, Problem, Spec
+from planted.specs.models import Model
+
+Stopped = Literal["finished", "optimal", "target", "time_limit", "canceled"]
+Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
+Kind = Literal["solve", "sweep", "threshold"]
+ENDED = frozenset({"succeeded", "failed", "canceled"})
+
+
+def _omitted() -> Any:
+    """A field that is left out of the JSON where it does not apply."""
+    return Field(None, exclude_if=lambda value: value is None)
+
+
+class Solution(Spec):
+    """An answer: `vertices` for a clique, and `assignment` for every other problem."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    assignment: list[Literal[1, -1]] | None = _omitted()
+    """±1 for each variable or vertex, in the order of the labels."""
+    vertices: list[str] | None = _omitted()
+    """The names of the clique's members."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.assignment is None) == (self.vertices is None):
+            raise ValueError("give either `assignment` or `vertices`")
+        return self
+
+
+class Metrics(Spec):
+    """Scores are recomputed from the returned answer. Those that do not apply are left out."""
+
+    seconds: float
+    significant: bool
+    """Beyond what chance gives, with at most 1% false alarms."""
+    optimal: bool
+    """Proved."""
+    satisfied: Number | None = _omitted()
+    unsatisfied: Number | None = _omitted()
+    undecided: int | None = _omitted()
+    """Variables that the solver left at 0, returned as +1."""
+    consistent: bool | None = _omitted()
+    """Whether every equation can hold at once, where elimination settled it."""
+    cut: Number | None = _omitted()
+    size: int | None = _omitted()
+    is_clique: bool | None = _omitted()
+    operator_norm: float | None = _omitted()
+    fitted_p: float | None = _omitted()
+    fitted_q: float | None = _omitted()
+    expected_overlap: float | None = _omitted()
+    """The overlap that belief propagation predicts for itself."""
+    evidence: float | None = _omitted()
+    """The estimated log-likelihood ratio of the fitted model against pure noise."""
+    overlap: float | None = _omitted()
+    diff: float | None = _omitted()
+    exact: bool | None = _omitted()
+    success: bool | None = _omitted()
+
+
+class Score(Metrics):
+    """The metrics of an answer found elsewhere."""
+
+    scores_used: int | None = _omitted()
+    scores_allowed: int | None = _omitted()
+
+
+class SolveResult(Solution):
+    solver: str
+    stopped: Stopped
+    seed: int
+    """The solver's own seed."""
+    labels: list[str] | None = None
+    """The names that `assignment` follows; null stands for 1 to n."""
+    confidence: list[float] | None = _omitted()
+    """On request: the probability that each value is right."""
+    metrics: Metrics
+
+
+class Point(Spec):
+    """One solver's trials at one setting of the parameters."""
+
+    params: dict[str, Number]
+    solver: str
+    trials: int
+    successes: int
+    rate: float | None
+    low: float
+    """With `high`, the 95% Wilson interval of the rate."""
+    high: float
+    timeouts: int
+    means: dict[str, float]
+    standard_errors: dict[str, float]
+    time_to_solution: float | None
+    """Seconds of repeated trials for a 99% chance of one success."""
+    theory: dict[str, float]
+    """What theory predicts for the means here."""
+
+
+class Comparison(Spec):
+    """Two solvers on the same instances."""
+
+    params: dict[str, Number]
+    first: str
+    second: str
+    only_first: int
+    """Instances on which the first succeeded and the second did not."""
+    only_second: int
+    p_value: float
+    """Of the exact two-sided McNemar test."""
+
+
+class Landmark(Spec):
+    """A value of one parameter at which theory says that something changes."""
+
+    name: str
+    parameter: str
+    value: float
+    params: dict[str, Number]
+    """The other parameters of the grid, for which this holds."""
+
+
+class Threshold(Spec):
+    params: dict[str, Number]
+    solver: str
+    outcome: Literal["found", "searching", "imprecise", "no_crossing"]
+    message: str
+    value: float | None
+    low: float | None
+    """With `high`, a 95% interval."""
+    high: float | None
+    trials: int
+
+
+class Exponent(Spec):
+    """The fit threshold ≈ constant · n^exponent, with a 95% interval for the exponent."""
+
+    params: dict[str, Number]
+    solver: str
+    exponent: float
+    low: float
+    high: float
+    constant: float
+
+
+class SweepResult(Spec):
+    points: list[Point]
+    comparisons: list[Comparison]
+    theory: list[Landmark]
+    thresholds: list[Threshold] | None = _omitted()
+    exponents: list[Exponent] | None = _omitted()
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The points as flat rows, for `pandas.DataFrame(result.rows())` or a CSV file."""
+        nested = {"params", "means", "standard_errors", "theory"}
+        return [
+            point.params
+            | point.model_dump(exclude=nested)
+            | {f"mean_{name}": value for name, value in point.means.items()}
+            | {f"se_{name}": value for name, value in point.standard_errors.items()}
+            | {f"theory_{name}": value for name, value in point.theory.items()}
+            for point in self.points
+        ]
+
+
+class Progress(Spec):
+    done: int
+    total: int
+    """Trials. While a job decides as it goes, this is the most that it may run."""
+    seconds_left: float | None = None
+
+
+class JobSummary(Spec):
+    id: str
+    kind: Kind
+    status: Status
+    progress: Progress
+    error: str | None
+    created_at: datetime
+    ended_at: datetime | None
+    expires_at: datetime | None
+
+
+class Job(JobSummary):
+    request: dict[str, Any]
+    """With its seed filled in: submitting it again gives the same result."""
+    result: Annotated[SolveResult | SweepResult, Field(union_mode="left_to_right")] | None
+
+
+class JobPage(Spec):
+    jobs: list[JobSummary]
+    next_cursor: str | None
+    """Pass it as `cursor` for the next page."""
+
+
+class InstanceInfo(Spec):
+    id: str
+    problem: Problem
+    n: int
+    m: int
+    format: str | None
+    notes: list[str]
+    """All that was merged, dropped or ignored in reading the file."""
+    model: Model | None = None
+    blind: bool = False
+    scores_used: int | None = _omitted()
+    scores_allowed: int | None = _omitted()
+    arities: list[int] | None = _omitted()
+    created_at: datetime | None = None
+    expires_at: datetime | None = None
+
+
+class SolverInfo(Spec):
+    name: str
+    problems: list[Problem]
+    summary: str
+    source: str
+    limits: str
+    options: dict[str, Any]
+    """A JSON Schema."""
