@@ -59,12 +59,13 @@ def _numba_type(hint: Any, chosen: Any) -> Any:
     if typing.get_origin(hint) is None:  # a NamedTuple
         fields = typing.get_type_hints(hint, include_extras=True).values()
         return numba.types.BaseTuple.from_types([_numba_type(f, chosen) for f in fields], hint)
-    dimensions = 1
+    mark = None
     if typing.get_origin(hint) is typing.Annotated:
-        hint, dimensions = typing.get_args(hint)
+        hint, mark = typing.get_args(hint)
     scalar = typing.get_args(hint)[-1]
     (scalar,) = typing.get_args(scalar) or (scalar,)  # numpy may wrap it as dtype[scalar]
-    return numba.types.Array(numba.from_dtype(np.dtype(scalar)), dimensions, "C")
+    element = numba.from_dtype(np.dtype(scalar))
+    return numba.types.Array(element, 2 if mark == 2 else 1, "C", readonly=mark == "readonly")
 
 
 def _compile(function: Function, *, fastmath: bool) -> Function:

@@ -1,0 +1,76 @@
+"""An instance's arrays as bytes, for storage: numpy's `.npz`, with no pickle.
+
+The names and meanings of these arrays are part of the stored format.
+"""
+
+import io
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted.graph import DenseGraph, Graph, SparseGraph
+from planted.instance import Instance
+from planted.kernels.vector import aligned_zeros
+from planted.specs.results import InstanceInfo
+from planted.system import XorSystem
+
+
+def describe(instance: Instance, instance_id: str) -> InstanceInfo:
+    data = instance.data
+    return InstanceInfo(
+        id=instance_id,
+        problem=instance.problem,
+        n=instance.n,
+        m=instance.m,
+        format=instance.format,
+        notes=list(instance.notes),
+        model=instance.model,
+        arities=list(data.reduced.distinct_arities) if isinstance(data, XorSystem) else None,
+    )
+
+
+def pack(instance: Instance) -> memoryview:
+    data = instance.data
+    arrays: dict[str, Any]
+    if isinstance(data, XorSystem):
+        arrays = {"arities": _narrowed(data.arities), "variables": data.variables}
+        arrays["weights"] = _narrowed(data.weights)
+    elif isinstance(data, DenseGraph):
+        arrays = {"bits": data.bits}
+    else:
+        firsts = np.searchsorted(data.edges[:, 0], np.arange(data.n + 1, dtype=np.int32))
+        arrays = {"later_counts": _narrowed(np.diff(firsts)), "later": data.edges[:, 1].copy()}
+    if instance.labels is not None:
+        arrays["labels"] = np.frombuffer(json.dumps(instance.labels).encode(), np.uint8)
+    if instance.truth is not None:
+        arrays["truth"] = instance.truth
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **arrays)
+    return packed.getbuffer()
+
+
+def unpack(info: InstanceInfo, packed: bytes) -> Instance:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as stored:
+        arrays = dict(stored)
+    data: XorSystem | Graph
+    if "variables" in arrays:
+        starts = np.concatenate([[0], arrays["arities"].cumsum(dtype=np.int32)]).astype(np.int32)
+        data = XorSystem(info.n, starts, arrays["variables"], arrays["weights"].astype(float))
+    elif "bits" in arrays:
+        matrix = aligned_zeros(arrays["bits"].shape, np.uint64)
+        matrix[:] = arrays["bits"]
+        data = DenseGraph(matrix)
+    else:
+        owners = np.repeat(np.arange(info.n, dtype=np.int32), arrays["later_counts"])
+        data = SparseGraph(info.n, np.column_stack([owners, arrays["later"]]))
+    labels = json.loads(arrays["labels"].tobytes()) if "labels" in arrays else None
+    truth = arrays.get("truth")
+    return Instance(info.problem, data, labels, info.format, tuple(info.notes), info.model, truth)
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """As single bytes, if that loses nothing."""
+    narrow = values.clip(-127, 127).astype(np.int8)
+    return narrow if np.array_equal(narrow, values) else values

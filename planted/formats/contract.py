@@ -1,0 +1,115 @@
+"""What a reader is given and returns, and what a writer is given."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planted import limits
+from planted.arrays import Doubles, IndexRows
+from planted.errors import InvalidInput
+from planted.graph import Graph
+from planted.instance import Instance
+from planted.specs.base import Problem
+from planted.system import XorSystem
+
+_BATCH = 1 << 15
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One file being read. Readers add to `notes` whatever they merge, drop or ignore."""
+
+    data: bytes
+    problem: Problem
+    header: bool | None = None  # whether an edge list's first row names its columns
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def wants_weights(self) -> bool:
+        return self.problem in ("xor", "maxcut")
+
+    def line_at(self, offset: int) -> int:
+        feeds, returns = (self.data.count(end, 0, offset) for end in (b"\n", b"\r"))
+        return 1 + feeds + returns - self.data.count(b"\r\n", 0, offset)
+
+    def error_at(self, offset: int, message: str) -> InvalidInput:
+        return InvalidInput(f"line {self.line_at(offset)}: {message}")
+
+    def text(self, start: int = 0, end: int | None = None) -> str:
+        try:
+            return self.data[start:end].decode()
+        except UnicodeDecodeError as error:
+            raise self.error_at(start + error.start, "not UTF-8; save the file as UTF-8") from None
+
+
+@dataclass(frozen=True)
+class Edges:
+    """A graph as its file lists it, with any loops and repeats."""
+
+    n: int
+    pairs: IndexRows
+    weights: Doubles | None = None
+    labels: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Equations:
+    system: XorSystem
+    labels: list[str] | None = None
+
+
+Content = Edges | Equations | Graph
+
+
+def require_size(n: int, m: int) -> None:
+    """Called on a header's word, before anything is allocated."""
+    limits.require_at_most(n, limits.VERTICES, "vertices or variables")
+    limits.require_at_most(m, limits.EDGES, "edges or equations")
+
+
+def pair_up(firsts: NDArray[Any], seconds: NDArray[Any]) -> IndexRows:
+    pairs = np.empty((len(firsts), 2), np.int32)
+    pairs[:, 0], pairs[:, 1] = firsts, seconds
+    return pairs
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def edge_batches(instance: Instance, format_name: str) -> Iterator[tuple[IndexRows, Doubles | None]]:
+    """The instance as weighted edges, a piece at a time. It refuses at once what is no graph."""
+    data = instance.data
+    if isinstance(data, Graph):
+        return ((pairs, None) for pairs in data.edge_batches())
+    if set(data.distinct_arities) - {2}:
+        raise InvalidInput(f"format: {format_name} holds only pairs; use dimacs or json")
+    pairs, sign = data.rows(2), -1 if instance.problem == "maxcut" else 1
+    return (
+        (pairs[first : first + _BATCH], sign * data.weights[first : first + _BATCH] + 0.0)
+        for first in range(0, data.m, _BATCH)
+    )
+
+
+def numbers(values: Doubles) -> list[float]:
+    """Whole numbers print without a point, and the rest with every digit that they need."""
+    if np.array_equal(values, np.rint(values)):
+        return list(values.astype(np.int64).tolist())
+    return list(values.tolist())
+
+
+def lines(template: str, *columns: list[Any]) -> bytes:
+    cells: list[Any] = [None] * sum(map(len, columns))
+    for place, column in enumerate(columns):
+        cells[place :: len(columns)] = column
+    return ((template * len(columns[0])) % tuple(cells)).encode()
+
+
+def numbered_lines(prefix: str, pairs: IndexRows, weights: Doubles | None) -> bytes:
+    ends = (pairs.T + 1).tolist()
+    if weights is None:
+        return lines(prefix + "%d %d\n", *ends)
+    return lines(prefix + "%d %d %s\n", *ends, numbers(weights))

@@ -1,0 +1,222 @@
+"""Edge lists, as programs and spreadsheets write them. What could be read two ways is refused."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from planted import limits
+from planted.arrays import Doubles, IndexRows, Int32s
+from planted.errors import InvalidInput
+from planted.formats import scanner
+from planted.formats.columns import Layout, find_layout, find_separator
+from planted.formats.contract import Edges, Reading, edge_batches, lines, numbers, pair_up
+from planted.formats.names import number_names
+from planted.formats.table import Table, is_number
+from planted.instance import Instance
+
+# Under this first line nothing is guessed, and isolated vertices are listed in comments.
+_OURS = b"# planted edge list."
+_ISOLATED = re.compile(rb'^# isolated: ("[^\r\n]*")\r?$', re.MULTILINE)
+_DECLARED = re.compile(
+    rb"^#[^\r\n]*Nodes: *\d+ +Edges: *(\d{1,15})|\A% (?:a?sym)[^\r\n]*\s+% (\d{1,15}) \d+ \d+",
+    re.MULTILINE,
+)
+_ATTRIBUTE_WEIGHT = re.compile(rb"""['"]weight['"]: *(?:np\.\w+\()?([^,})\r\n]*)""")
+_NEEDS_QUOTES = re.compile(r'^$|^[#%]|[\s"]')
+_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none"})
+_ASK = "if this is not an edge list, give `format=`"
+
+
+def read(reading: Reading) -> Edges:
+    is_ours = reading.data.startswith(_OURS)
+    if reading.data.startswith(b"% bip"):
+        raise InvalidInput("line 1: this bipartite file numbers both sides from 1; rename one side")
+    separator = scanner.WHITESPACE if is_ours else find_separator(reading.data)
+    table = Table(reading, comments=b"#%", separator=separator, has_quotes=True)
+    layout = Layout() if is_ours else find_layout(table, reading)
+    firsts = table.firsts[layout.first_row :]
+    if not len(firsts) and not is_ours:
+        raise InvalidInput(f"the file lists no edges; {_ASK}")
+    has_attributes = bool(len(firsts)) and table.row(layout.first_row, 3)[-1].startswith("{")
+    has_attributes &= not is_ours and table.widths[layout.first_row] > 2 if len(firsts) else False
+    width = _check_rows(table, layout, separator, has_attributes)
+    _check_declared_count(reading, len(firsts))
+
+    fields = pair_up(firsts + layout.source, firsts + layout.target).ravel()
+    if not is_ours and (separator != scanner.WHITESPACE or b'""' in reading.data):
+        table.require(table.ends[fields] > table.starts[fields], fields, "a name is missing")
+    vertices, names = number_names(table, fields, literal=is_ours)
+    pairs = vertices.reshape(-1, 2)
+    if is_ours:
+        names = _with_isolated(reading, names, pairs)
+    else:
+        _check_names(table, layout, separator, pairs, names, fields)
+    weights = _weights(table, layout, firsts, width, has_attributes)
+    return Edges(len(names), pairs, weights, names)
+
+
+def _check_rows(table: Table, layout: Layout, separator: int, has_attributes: bool) -> int:
+    """Refuse ragged rows, which mean another format or names with spaces. Returns the width."""
+    firsts, widths = table.firsts[layout.first_row :], table.widths[layout.first_row :]
+    if not len(firsts):
+        return 2
+    needed = max(layout.source, layout.target) + 1
+    table.require(widths >= needed, firsts, f"expected two names, and found only {{}}; {_ASK}")
+    if has_attributes:
+        table.require(widths > 2, firsts, "this row lacks the {...} that the first has")
+        return 3
+    filled = widths
+    if separator != scanner.WHITESPACE:
+        filled = widths.copy()
+        while (is_empty := table.ends[firsts + filled - 1] == table.starts[firsts + filled - 1]).any():
+            filled -= is_empty
+    if layout.header and separator != scanner.WHITESPACE:
+        message = f"this row has more than the header's {len(layout.header)} columns"
+        table.require(filled <= len(layout.header), firsts, message)
+    elif not (filled == filled[0]).all():
+        message = f"this row does not have {widths[0]} columns, as the first does; quote names that"
+        table.require(widths == widths[0], firsts, f"{message} hold a separator, or {_ASK}")
+    width = int(filled.max())
+    if len(firsts) == 1 and width > 3 and not re.search(rb"[\r\n]", table.reading.data):
+        raise table.error(0, "all is on one line (`curl -d` strips line ends; use `--data-binary`)")
+    if len(firsts) >= 3 and width - len(firsts) in (0, 1) and _is_matrix(table, firsts, width):
+        raise table.error(firsts[0], "this looks like an adjacency matrix, which is not supported")
+    return width
+
+
+def _is_matrix(table: Table, firsts: Int32s, width: int) -> bool:
+    """Square, with an empty diagonal or an equal first row and column; names may lead the rows."""
+    size = len(firsts)
+    if table.widths[-size:].min() < width:
+        return False
+    cells, places = firsts + (width - size), np.arange(size, dtype=np.int32)
+    across, down, diagonal = (
+        [table.text(field) for field in fields.tolist()]
+        for fields in (cells[0] + places, cells, cells + places)
+    )
+    is_hollow = all(is_number(cell) and not cell.strip("0.e+") for cell in diagonal)
+    return all(map(is_number, across)) and (is_hollow or (across == down and size > 3))
+
+
+def _check_declared_count(reading: Reading, listed: int) -> None:
+    """SNAP and KONECT give the count in a comment."""
+    if found := _DECLARED.search(reading.data, 0, 4096):
+        declared = int(found[1] or found[2])
+        if listed < declared and (declared != 2 * listed or reading.data.startswith(_OURS)):
+            message = f"the file is cut short: this comment declares {declared:,} edges"
+            raise reading.error_at(found.end(), f"{message}, and {listed:,} follow")
+
+
+def _check_names(
+    table: Table, layout: Layout, separator: int, pairs: IndexRows, names: list[str], fields: Int32s
+) -> None:
+    """Refuse what would otherwise become a phantom vertex or a lost edge."""
+    words = [place for place, name in enumerate(names) if not name.isdecimal()]
+    if not words:
+        return
+    reading, vertices = table.reading, pairs.ravel()
+
+    def refuse(name: int, message: str) -> InvalidInput:
+        return table.error(fields[(vertices == name).argmax()], message)
+
+    if len(words) <= 2 and len(names) >= 6:
+        for word in words:
+            if names[word].lower() in _MISSING:
+                raise refuse(word, f"{names[word]!r} among numbers marks a missing name")
+        if not np.isin(vertices[:-2], words).any() and vertices[-2] in words:
+            raise refuse(words[0], f"{names[words[0]]!r:.40} below numbers looks like a footer")
+    # A hashtag at the start of a row reads as a comment.
+    mark = rb"[ \t]+" if separator == scanner.WHITESPACE else re.escape(bytes([separator]))
+    has_tags = any(names[word].startswith(("#", "%")) for word in words)
+    hidden = re.compile(rb"(?<![^\r\n])[#%][^\s#%]+?" + mark + rb"\S+(?:" + mark + rb"[-+.\d]+)?(?![^\r\n])")
+    if b"#" in reading.data or b"%" in reading.data:
+        if found := hidden.search(reading.data, 0 if has_tags else int(table.starts[fields[0]])):
+            message = "this may be a comment or an edge; quote the name, or put a space after the mark"
+            raise reading.error_at(found.start(), message)
+    if reading.header is not None:
+        return
+    ask = "give `header=true` or `header=false`"
+    if layout.header:
+        ends = [layout.header[layout.source], layout.header[layout.target]]
+        if all(end in names for end in ends) and not is_number(ends[0]):
+            raise refuse(names.index(ends[0]), f"the header's words are also names here; {ask}")
+        return
+    degrees = np.bincount(vertices)
+    is_alone = (degrees[pairs] == 1).all(axis=1)
+    is_wordy = not any(is_number(names[vertex]) for vertex in pairs[0])
+    if is_alone[0] and is_wordy and len(pairs) > 2 and is_alone.sum() <= 1 + len(pairs) // 20:
+        first = f"{names[pairs[0, 0]]!r:.40} and {names[pairs[0, 1]]!r:.40}"
+        if separator != scanner.WHITESPACE:
+            raise refuse(pairs[0, 0], f"{first} occur nowhere else, so may be a header; {ask}")
+        reading.notes.append(f"the first row, {first}, is read as an edge; if not, `header=true`")
+
+
+def _weights(
+    table: Table, layout: Layout, firsts: Int32s, width: int, has_attributes: bool
+) -> Doubles | None:
+    reading, column = table.reading, layout.weight
+    if has_attributes:
+        return _attribute_weights(table, firsts)
+    if column is None or column >= width or not reading.wants_weights:
+        column = None
+    titles = layout.header or []
+    if ignored := sorted(set(range(min(width, 20))) - {layout.source, layout.target, column}):
+        named = [titles[i] if i < len(titles) and titles[i] else str(i + 1) for i in ignored]
+        reading.notes.append(f"columns ignored: {', '.join(named):.200}")
+    if column is None:
+        return None
+    if titles:
+        reading.notes.append(f"weights read from column {column + 1}")
+    table.require(table.widths[layout.first_row :] > column, firsts, "the weight is missing")
+    return table.weights(firsts + column)
+
+
+def _attribute_weights(table: Table, firsts: Int32s) -> Doubles | None:
+    """networkx ends each row with a dictionary, in which an edge without a weight weighs 1."""
+    reading, opens = table.reading, table.starts[firsts + 2]
+    closes = table.ends[firsts + table.widths[-len(firsts) :] - 1]
+    table.require(table.bytes[closes - 1] == ord("}"), firsts, "the { here is never closed")
+    if (closes - opens == 2).all():
+        return None
+    reading.notes.append(f"edge attributes{' but `weight`' * reading.wants_weights} ignored")
+    if not reading.wants_weights:
+        return None
+    spans = np.array([found.span(1) for found in _ATTRIBUTE_WEIGHT.finditer(reading.data)], np.int32)
+    spans = spans.reshape(-1, 2)
+    rows = np.searchsorted(opens, spans[:, 0]) - 1
+    is_inside = (rows >= 0) & (spans[:, 1] <= closes[rows])
+    fields = firsts[rows[is_inside]] + 2
+    table.starts[fields], table.ends[fields] = spans[is_inside].T
+    weights = np.ones(len(firsts))
+    weights[rows[is_inside]] = table.weights(fields)
+    return weights
+
+
+def _with_isolated(reading: Reading, names: list[str], pairs: IndexRows) -> list[str]:
+    """Add the isolated vertices. If all names are integers, renumber `pairs` to their order."""
+    try:
+        isolated = [json.loads(found[1]) for found in _ISOLATED.finditer(reading.data)]
+        "".join(isolated).encode()
+    except ValueError:
+        raise InvalidInput("an `# isolated:` line must hold one JSON string") from None
+    names = list(dict.fromkeys(names + isolated))
+    limits.require_at_most(len(names), limits.VERTICES, "vertices")
+    if isolated and all(name.isascii() and name.isdecimal() for name in names):
+        order = sorted(range(len(names)), key=lambda place: (len(names[place]), names[place]))
+        pairs[:] = np.argsort(order)[pairs]
+        return [names[place] for place in order]
+    return names
+
+
+def write(instance: Instance) -> Iterator[bytes]:
+    batches, names = edge_batches(instance, "edgelist"), instance.names(np.arange(instance.n))
+    yield _OURS + f" Nodes: {instance.n} Edges: {instance.m}\n".encode()
+    isolated = np.flatnonzero(instance.data.degrees == 0).tolist()
+    yield "".join(f"# isolated: {json.dumps(names[vertex])}\n" for vertex in isolated).encode()
+    cells = ['"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name for name in names]
+    spelling = np.array(cells, object)
+    for pairs, weights in batches:
+        ends = spelling[pairs.T].tolist()
+        yield lines("%s %s\n", *ends) if weights is None else lines("%s %s %s\n", *ends, numbers(weights))

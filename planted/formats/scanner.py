@@ -1,0 +1,235 @@
+"""Kernels that cut text into fields and read them, without the interpreter's lock."""
+
+from typing import Annotated
+
+import numpy as np
+
+from planted.arrays import Bytes, Doubles, Int32s, Int64s
+from planted.kernels.compiler import helper, kernel
+
+Text = Annotated[Bytes, "readonly"]
+
+WHITESPACE = 0
+NOT_WHOLE = np.iinfo(np.int64).min
+FULL, OPEN_QUOTE, AFTER_QUOTE = -1, -2, -3
+_TAB, _FEED, _RETURN, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _POINT, _ZERO = b'\t\n\r "#+-.0'
+_POWERS = 10.0 ** np.arange(23)
+
+
+@helper
+def _at(text: Text, offset: int) -> int:
+    """The text acts as if it ended with a line feed."""
+    return int(text[np.uint64(offset)]) if offset < len(text) else _FEED
+
+
+@helper
+def _ends_line(byte: int) -> bool:
+    return byte == _FEED or byte == _RETURN
+
+
+@helper
+def _is_blank(byte: int, separator: int) -> bool:
+    return byte == _SPACE or (byte == _TAB and separator != _TAB)
+
+
+@kernel
+def scan(
+    text: Text,
+    offset: int,
+    separator: int,
+    comment_marks: Bytes,
+    is_table: bool,
+    keeps_blank_rows: bool,
+    starts: Int32s,
+    ends: Int32s,
+    row_starts: Int32s,
+) -> tuple[int, int]:
+    """Fill in each field's span and each row's first field. Returns the counts of rows and fields,
+    or a negative code and the offset at fault.
+
+    A table has CSV's quotes, and if split at whitespace, # comments after its second field.
+    """
+    rows = fields = 0
+    while offset < len(text):
+        first, is_comment = fields, False
+        while True:
+            while _is_blank(_at(text, offset), separator):
+                offset += 1
+            byte = _at(text, offset)
+            if fields == first:
+                is_comment = comment_marks[byte] != 0
+            if is_comment or (_ends_line(byte) and (separator == WHITESPACE or fields == first)):
+                break
+            if is_table and byte == _HASH and separator == WHITESPACE and fields >= first + 2:
+                break
+            if fields == len(starts):
+                return FULL, offset
+            start = offset
+            if is_table and byte == _QUOTE:
+                offset += 1
+                while _at(text, offset) != _QUOTE or _at(text, offset + 1) == _QUOTE:
+                    if offset >= len(text):
+                        return OPEN_QUOTE, start
+                    offset += 1 + (_at(text, offset) == _QUOTE)
+                start, end, offset = start + 1, offset, offset + 1
+                while separator != WHITESPACE and _is_blank(_at(text, offset), separator):
+                    offset += 1
+                byte = _at(text, offset)
+                if not (_ends_line(byte) or byte == separator or _is_blank(byte, separator)):
+                    return AFTER_QUOTE, start
+            elif separator == WHITESPACE:
+                while byte > _SPACE or not (_ends_line(byte) or _is_blank(byte, separator)):
+                    offset += 1
+                    byte = _at(text, offset)
+                end = offset
+            else:
+                while byte != separator and not _ends_line(byte):
+                    offset += 1
+                    byte = _at(text, offset)
+                end = offset
+                while end > start and _is_blank(_at(text, end - 1), separator):
+                    end -= 1
+            starts[fields], ends[fields] = start, end
+            fields += 1
+            if _ends_line(byte):
+                break
+            offset += 1
+        while not _ends_line(_at(text, offset)):
+            offset += 1
+        offset += 1 + (_at(text, offset) == _RETURN and _at(text, offset + 1) == _FEED)
+        is_filled = False
+        for field in range(first, fields):
+            is_filled |= ends[field] > starts[field]
+        if is_filled or (keeps_blank_rows and not is_comment):
+            if rows + 1 == len(row_starts):
+                return FULL, offset
+            row_starts[rows] = first
+            rows += 1
+        else:
+            fields = first
+    row_starts[rows] = fields
+    return rows, fields
+
+
+@kernel
+def read_whole(
+    text: Text, starts: Int32s, ends: Int32s, fields: Int32s, is_strict: bool, values: Int64s
+) -> None:
+    """Each field as an integer of up to 18 digits, or NOT_WHOLE. Strictly, an integer has no sign
+    and no leading zero, so that its text can be had back from its value."""
+    for place, field in enumerate(fields):
+        start, end = starts[field], ends[field]
+        lead = _at(text, start)
+        is_signed = not is_strict and (lead == _MINUS or lead == _PLUS)
+        value, is_whole = 0, 0 < end - start - is_signed <= 18
+        for offset in range(np.uint32(start + is_signed), np.uint32(end)):
+            digit = np.int64(text[offset]) - _ZERO
+            is_whole &= 0 <= digit <= 9
+            value = 10 * value + digit
+        if not is_whole or (is_strict and lead == _ZERO and end - start > 1):
+            value = NOT_WHOLE
+        elif lead == _MINUS:
+            value = -value
+        values[place] = value
+
+
+@kernel
+def read_decimal(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, values: Doubles) -> None:
+    """Each plain decimal of up to 15 digits, and NaN for all else. Such a number is the quotient
+    of two exact doubles, so one division rounds it correctly (Clinger, 1990)."""
+    for place, field in enumerate(fields):
+        start, end = starts[field], ends[field]
+        lead = _at(text, start)
+        start += lead == _MINUS or lead == _PLUS
+        mantissa, digits, point = 0, 0, -1
+        for offset in range(start, min(end, start + 17)):
+            digit = np.int64(text[offset]) - _ZERO
+            if 0 <= digit <= 9:
+                mantissa, digits = 10 * mantissa + digit, digits + 1
+            elif text[offset] == _POINT and point < 0:
+                point = offset
+        if 0 < digits <= 15 and digits + (point >= 0) == end - start:
+            value = mantissa / _POWERS[end - 1 - point if point >= 0 else 0]
+            values[place] = -value if lead == _MINUS else value
+        else:
+            values[place] = np.nan
+
+
+@helper
+def _doubled(slots: Int64s) -> Int64s:
+    wider = np.full(2 * len(slots), -1, np.int64)
+    for entry in slots:
+        if entry >= 0:
+            slot = (entry >> 32) & (len(wider) - 1)
+            while wider[slot] >= 0:
+                slot = (slot + 1) & (len(wider) - 1)
+            wider[slot] = entry
+    return wider
+
+
+@kernel
+def intern(
+    text: Text, starts: Int32s, ends: Int32s, fields: Int32s, most: int, salt: int
+) -> tuple[Int32s, Int32s]:
+    """Number the distinct texts in order of appearance. Returns each field's number and each
+    number's first field; it stops once there are more than `most`."""
+    numbers = np.empty(len(fields), np.int32)
+    firsts, count = np.empty(min(len(fields), most + 1), np.int32), 0
+    slots = np.full(1024, -1, np.int64)  # 31 bits of hash, then the number
+    for place, field in enumerate(fields):
+        start, length = starts[field], ends[field] - starts[field]
+        mixed = np.uint64(salt)
+        for offset in range(np.uint32(start), np.uint32(start + length)):
+            mixed = (mixed ^ np.uint64(text[offset])) * np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(29)
+        code = np.int64(mixed >> np.uint64(33))
+        slot, number = code & (len(slots) - 1), -1
+        while number < 0 and slots[slot] >= 0:
+            if slots[slot] >> 32 == code:
+                number = slots[slot] & 0xFFFFFFFF
+                other = starts[firsts[number]]
+                is_same = ends[firsts[number]] - other == length
+                for step in range(length if is_same else 0):
+                    is_same &= text[start + step] == text[other + step]
+                number = number if is_same else -1
+            slot = (slot + (number < 0)) & (len(slots) - 1)
+        if number < 0:
+            number, firsts[count], slots[slot] = count, field, code << 32 | count
+            count += 1
+            if count > most:
+                break
+            if 2 * count > len(slots):
+                slots = _doubled(slots)
+        numbers[place] = number
+    return numbers, firsts[:count]
+
+
+@kernel
+def pad(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, width: int) -> Bytes:
+    """The fields' first `width` bytes, one field to a row, padded with zeros."""
+    padded = np.zeros((len(fields), width), np.uint8)
+    for row, field in enumerate(fields):
+        for column in range(min(ends[field] - starts[field], width)):
+            padded[row, column] = text[starts[field] + column]
+    return padded
+
+
+@kernel
+def ranks(ids: Int64s, distinct: Int64s) -> Int32s:
+    """Each id's place among the distinct ones. Hashing misses the cache far less than bisection."""
+    width = 1
+    while 1 << width < 2 * len(distinct):
+        width += 1
+    slots, mask = np.full(1 << width, -1, np.int32), (1 << width) - 1
+    places = np.empty(len(ids), np.int32)
+    for place, name in enumerate(distinct):
+        slot = (name * 0x1E3779B97F4A7C15 >> 64 - width) & mask
+        while slots[slot] >= 0:
+            slot = (slot + 1) & mask
+        slots[slot] = place
+    for field, name in enumerate(ids):
+        slot = (name * 0x1E3779B97F4A7C15 >> 64 - width) & mask
+        while distinct[slots[slot]] != name:
+            slot = (slot + 1) & mask
+        places[field] = slots[slot]
+    return places
