@@ -9,6 +9,7 @@ from planted import chance
 from planted.arrays import Int8s, Int32s
 from planted.graph import Graph
 from planted.instance import Instance
+from planted.specs.results import Metrics, Solution
 from planted.system import XorSystem
 
 SUCCESS_OVERLAP = 0.9
@@ -32,6 +33,11 @@ def measure(instance: Instance, answer: NDArray[Any]) -> dict[str, Any]:
     return metrics
 
 
+def score(instance: Instance, solution: Solution) -> Metrics:
+    """The metrics of an answer found elsewhere, which took none of our time."""
+    return Metrics(seconds=0, **measure(instance, instance.from_solution(solution)))
+
+
 def _against_truth(overlap: float, *, success: bool) -> dict[str, Any]:
     return {"overlap": overlap, "diff": 1 - overlap, "exact": overlap == 1, "success": success}
 
@@ -43,7 +49,10 @@ def _tidy(weight: float) -> float:
 def _fit(system: XorSystem, assignment: Int8s, *, as_cut: bool) -> dict[str, Any]:
     reduced, products = system.reduced, system.products(assignment)
     avoidable = reduced.unsatisfied(assignment)
-    metrics = {"significant": chance.fit_is_significant(reduced, avoidable), "optimal": not avoidable}
+    metrics = {
+        "significant": chance.fit_is_significant(reduced, avoidable),
+        "optimal": not avoidable,
+    }
     if as_cut:
         return metrics | {"cut": _tidy(0.0 - float((system.weights * (products < 0)).sum()))}
     signed = products * system.weights

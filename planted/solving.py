@@ -15,7 +15,7 @@ from planted.instance import Instance
 from planted.kernels.alarm import CANCELED, HEARD, new_alarm
 from planted.solvers.contract import Answer, Run, signs
 from planted.specs.base import Spec, derive_seed
-from planted.specs.catalog import SOLVERS, Solver, find_solver
+from planted.specs.catalog import Solver, find_solver
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Metrics, SolveResult, Stopped
 from planted.system import XorSystem
@@ -54,11 +54,6 @@ def load_solver(solver: Solver) -> Callable[[Any, Any, Run], Answer]:
     return solve
 
 
-def load_all_solvers() -> None:
-    for solver in SOLVERS:
-        load_solver(solver)
-
-
 def default_seed(instance: Instance) -> int:
     """One-way, so that a solver cannot draw the instance again."""
     seed = instance.model.seed if instance.model else None
@@ -94,7 +89,9 @@ def attempt(
     return Attempt(answer, metrics, _why_stopped(metrics, target, alarm), found.confidence)
 
 
-def solve_instance(instance: Instance, settings: SolveSettings, interrupt: Interrupt) -> SolveResult:
+def solve_instance(
+    instance: Instance, settings: SolveSettings, interrupt: Interrupt
+) -> SolveResult:
     data, told = instance.data, instance.model.told if instance.model else {}
     arities = data.reduced.distinct_arities if isinstance(data, XorSystem) else ()
     options = settings.check(instance.problem, told, arities)

@@ -7,7 +7,7 @@ import itertools
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -31,6 +31,8 @@ def read_instance(
     header: bool | None = None,
 ) -> Instance:
     """Read a file exactly, or raise `InvalidInput` with the cause and line."""
+    if problem not in get_args(Problem) or weights not in (None, "sign"):
+        raise InvalidInput(f"problem is one of {get_args(Problem)}, and weights 'sign' or absent")
     data = _unpack(data).removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():
         raise InvalidInput("the file is empty")

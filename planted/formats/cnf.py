@@ -48,7 +48,9 @@ def read(table: Table, n: int, declared: int) -> Equations:
         rows = literals[starts[clauses, None] + np.arange(arity)]
         kept[clauses[_one_for_each_xor(table, rows, places[clauses])]] = True
     spelled = counted(int((kept & ~is_xor).sum()), "equation")
-    table.reading.notes.append(f"{spelled} recovered from {counted(int((~is_xor).sum()), 'clause')}")
+    table.reading.notes.append(
+        f"{spelled} recovered from {counted(int((~is_xor).sum()), 'clause')}"
+    )
     return Equations(system.select(kept))
 
 

@@ -34,12 +34,16 @@ def find_separator(data: bytes) -> int:
     rows = [row for row in rows if row.strip() and not row.startswith((b"#", b"%"))]
     rows = rows[min(len(rows) // 2, _LEADING_ROWS) :][:500]
     # Plain numbers need no separator, and their commas are decimal.
-    if all(re.fullmatch(rb"[-+.\deE]+[ \t][-+.\deE]+([ \t]+[-+.,\deE]+)*\s*(#.*)?", r) for r in rows):
+    if all(
+        re.fullmatch(rb"[-+.\deE]+[ \t][-+.\deE]+([ \t]+[-+.,\deE]+)*\s*(#.*)?", r) for r in rows
+    ):
         if not any(b"\t\t" in row.strip() for row in rows):
             return scanner.WHITESPACE
     for mark in b"\t;,|":
         if sum(mark in row.strip() for row in rows) > 0.8 * len(rows):
-            is_decimal = all(re.fullmatch(rb"[^\s,]+\s+[^\s,]+\s+[-+]?\d+(,\d+)?\s*", r) for r in rows)
+            is_decimal = all(
+                re.fullmatch(rb"[^\s,]+\s+[^\s,]+\s+[-+]?\d+(,\d+)?\s*", r) for r in rows
+            )
             is_padding = all(re.fullmatch(rb"\S+\t{2,}\S+(\t+\S+)?\s*", row) for row in rows)
             is_trailing = mark != ord("\t") and all(mark not in row.strip()[:-1] for row in rows)
             if not ((mark == ord(",") and is_decimal) or is_padding or is_trailing):
@@ -66,7 +70,9 @@ def _is_surely_header(row: list[str], below: list[list[str]]) -> bool:
         return True
     # node1 and node2, or protein_a and protein_b, above names of another shape.
     if (stem := row[0][:-1]) == row[1][:-1] and (row[0][-1:] + row[1][-1:]).lower() in ("12", "ab"):
-        if len(stem) > 1 and not any(name.startswith(stem) for other in below for name in other[:2]):
+        if len(stem) > 1 and not any(
+            name.startswith(stem) for other in below for name in other[:2]
+        ):
             return not is_number(row[0])
     has_numbers_below = all(len(other) > 2 and is_number(other[2]) for other in below)
     is_titled = len(row) > 2 and any(map(str.isalpha, row[2])) and not is_number(row[2])
@@ -121,7 +127,9 @@ def find_layout(table: Table, reading: Reading) -> Layout:
     reading.notes.append(f"header row skipped: {', '.join(header):.200}")
     skip = int(header[0] in ("", "Unnamed: 0"))  # pandas' index
     source, target = _named_ends(header) or (skip, skip + 1)
-    others = {_plain(word): place for place, word in enumerate(header) if place not in (source, target)}
+    others = {
+        _plain(word): place for place, word in enumerate(header) if place not in (source, target)
+    }
     weight = next((others[word] for word in _WEIGHT_WORDS if word in others), None)
     if weight is None:
         weight = next((place for word, place in others.items() if "weight" in word), None)

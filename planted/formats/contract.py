@@ -80,7 +80,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def edge_batches(instance: Instance, format_name: str) -> Iterator[tuple[IndexRows, Doubles | None]]:
+def edge_batches(
+    instance: Instance, format_name: str
+) -> Iterator[tuple[IndexRows, Doubles | None]]:
     """The instance as weighted edges, a piece at a time. It refuses at once what is no graph."""
     data = instance.data
     if isinstance(data, Graph):

@@ -25,13 +25,17 @@ def read(reading: Reading) -> Content:
     if not (opening := _OPENING.match(reading.data)):
         raise InvalidInput("line 1: expected the preamble's length, then a preamble with a p line")
     body = opening.end() + int(opening[1])
-    preamble = Table(replace(reading, data=reading.data[:body]), comments=b"c", offset=opening.end())
+    preamble = Table(
+        replace(reading, data=reading.data[:body]), comments=b"c", offset=opening.end()
+    )
     _, n, m = problem_line(preamble)
     limits.require_at_most(n, limits.PACKED_VERTICES, "vertices for a packed graph")
     ends = body + np.cumsum(np.arange(n) // 8 + 1)
     if len(reading.data) != (size := int(ends[-1]) if n else body):
         cause = "is cut short" if len(reading.data) < size else "runs on"
-        raise InvalidInput(f"the file {cause}: n = {n} takes {size:,} bytes, not {len(reading.data):,}")
+        raise InvalidInput(
+            f"the file {cause}: n = {n} takes {size:,} bytes, not {len(reading.data):,}"
+        )
     raw, matrix = np.frombuffer(reading.data, np.uint8), bits.empty_matrix(n)
     rows, vertices = matrix.view(np.uint8), np.arange(n)
     for row, end in enumerate(ends.tolist()):

@@ -70,7 +70,9 @@ def _check_rows(table: Table, layout: Layout, separator: int, has_attributes: bo
     filled = widths
     if separator != scanner.WHITESPACE:
         filled = widths.copy()
-        while (is_empty := table.ends[firsts + filled - 1] == table.starts[firsts + filled - 1]).any():
+        while (
+            is_empty := table.ends[firsts + filled - 1] == table.starts[firsts + filled - 1]
+        ).any():
             filled -= is_empty
     if layout.header and separator != scanner.WHITESPACE:
         message = f"this row has more than the header's {len(layout.header)} columns"
@@ -130,10 +132,14 @@ def _check_names(
     # A hashtag at the start of a row reads as a comment.
     mark = rb"[ \t]+" if separator == scanner.WHITESPACE else re.escape(bytes([separator]))
     has_tags = any(names[word].startswith(("#", "%")) for word in words)
-    hidden = re.compile(rb"(?<![^\r\n])[#%][^\s#%]+?" + mark + rb"\S+(?:" + mark + rb"[-+.\d]+)?(?![^\r\n])")
+    hidden = re.compile(
+        rb"(?<![^\r\n])[#%][^\s#%]+?" + mark + rb"\S+(?:" + mark + rb"[-+.\d]+)?(?![^\r\n])"
+    )
     if b"#" in reading.data or b"%" in reading.data:
         if found := hidden.search(reading.data, 0 if has_tags else int(table.starts[fields[0]])):
-            message = "this may be a comment or an edge; quote the name, or put a space after the mark"
+            message = (
+                "this may be a comment or an edge; quote the name, or put a space after the mark"
+            )
             raise reading.error_at(found.start(), message)
     if reading.header is not None:
         return
@@ -183,7 +189,9 @@ def _attribute_weights(table: Table, firsts: Int32s) -> Doubles | None:
     reading.notes.append(f"edge attributes{' but `weight`' * reading.wants_weights} ignored")
     if not reading.wants_weights:
         return None
-    spans = np.array([found.span(1) for found in _ATTRIBUTE_WEIGHT.finditer(reading.data)], np.int32)
+    spans = np.array(
+        [found.span(1) for found in _ATTRIBUTE_WEIGHT.finditer(reading.data)], np.int32
+    )
     spans = spans.reshape(-1, 2)
     rows = np.searchsorted(opens, spans[:, 0]) - 1
     is_inside = (rows >= 0) & (spans[:, 1] <= closes[rows])
@@ -215,8 +223,15 @@ def write(instance: Instance) -> Iterator[bytes]:
     yield _OURS + f" Nodes: {instance.n} Edges: {instance.m}\n".encode()
     isolated = np.flatnonzero(instance.data.degrees == 0).tolist()
     yield "".join(f"# isolated: {json.dumps(names[vertex])}\n" for vertex in isolated).encode()
-    cells = ['"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name for name in names]
+    cells = [
+        '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
+        for name in names
+    ]
     spelling = np.array(cells, object)
     for pairs, weights in batches:
         ends = spelling[pairs.T].tolist()
-        yield lines("%s %s\n", *ends) if weights is None else lines("%s %s %s\n", *ends, numbers(weights))
+        yield (
+            lines("%s %s\n", *ends)
+            if weights is None
+            else lines("%s %s %s\n", *ends, numbers(weights))
+        )

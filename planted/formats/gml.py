@@ -7,7 +7,9 @@ import re
 from planted.formats.contract import Edges, Reading
 from planted.formats.markup import Declarations, require_one_graph
 
-_OPENING = re.compile(rb'(?:\s*+(?:#[^\r\n]*+|(?!graph\b)[A-Za-z]\w*+\s++(?:"[^"]*+"|[\d.]++)))*+\s*+graph\s*+\[')
+_OPENING = re.compile(
+    rb'(?:\s*+(?:#[^\r\n]*+|(?!graph\b)[A-Za-z]\w*+\s++(?:"[^"]*+"|[\d.]++)))*+\s*+graph\s*+\['
+)
 _ITEM = re.compile(
     rb'(?:\s|#[^\r\n]*+)*+(?:([A-Za-z_][\w.-]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|(.)|\Z)',
     re.DOTALL,

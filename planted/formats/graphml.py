@@ -8,7 +8,9 @@ from planted.formats.contract import Edges, Reading
 from planted.formats.markup import Declarations, require_one_graph
 
 _OPENING = re.compile(rb"\s*<.*?(?<=[<:])graphml[\s>]|\s*<graphml[\s>]", re.DOTALL)
-_UNDECLARED_ENTITY = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|&(?!#|(?:lt|gt|amp|quot|apos);)", re.DOTALL)
+_UNDECLARED_ENTITY = re.compile(
+    rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|&(?!#|(?:lt|gt|amp|quot|apos);)", re.DOTALL
+)
 
 
 def recognises(data: bytes) -> bool:
@@ -69,7 +71,9 @@ def read(reading: Reading) -> Edges:
     try:
         parser.Parse(reading.data, True)
     except expat.ExpatError as error:
-        raise InvalidInput(f"line {error.lineno}: bad XML: {expat.ErrorString(error.code)}") from None
+        raise InvalidInput(
+            f"line {error.lineno}: bad XML: {expat.ErrorString(error.code)}"
+        ) from None
     except InvalidInput:
         raise
     except (LookupError, ValueError) as error:

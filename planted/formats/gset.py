@@ -18,7 +18,10 @@ from planted.instance import Instance
 
 _COMMENTS = rb"(?:\s*+[#%][^\r\n]*+)*+\s*+"
 _OPENING = re.compile(
-    _COMMENTS + rb"\d+[ \t]+\d+[ \t]*[\r\n]" + _COMMENTS + rb"\S+[ \t]+\S+[ \t]+[^\s#{]\S*[ \t]*(?![^\r\n])"
+    _COMMENTS
+    + rb"\d+[ \t]+\d+[ \t]*[\r\n]"
+    + _COMMENTS
+    + rb"\S+[ \t]+\S+[ \t]+[^\s#{]\S*[ \t]*(?![^\r\n])"
 )
 
 
@@ -36,7 +39,9 @@ def read(reading: Reading) -> Edges:
     table.require(table.widths[1:] == 3, firsts, "a Gset row is `U V WEIGHT`")
     if len(firsts) != m:
         cause = "the file is cut short" if len(firsts) < m else "the file runs on"
-        raise table.error(0, f"read as Gset, this declares {m:,} edges; {cause}, with {len(firsts):,}")
+        raise table.error(
+            0, f"read as Gset, this declares {m:,} edges; {cause}, with {len(firsts):,}"
+        )
     pairs = pair_up(table.vertices(firsts, n), table.vertices(firsts + 1, n))
     return Edges(n, pairs, table.weights(firsts + 2))
 

@@ -22,7 +22,9 @@ class Declarations:
             raise self._reading.error_at(offset, f"this node {cause}")
         self.numbers[name] = len(self.numbers)
 
-    def add_edge(self, ends: tuple[str | None, str | None], weight: str | None, offset: int) -> None:
+    def add_edge(
+        self, ends: tuple[str | None, str | None], weight: str | None, offset: int
+    ) -> None:
         source, target = ends
         if source is None or target is None:
             raise self._reading.error_at(offset, "this edge lacks a source or a target")
@@ -34,7 +36,9 @@ class Declarations:
             try:
                 pairs[row] = self.numbers[source], self.numbers[target]
             except KeyError as missing:
-                raise self._reading.error_at(offset, f"no node has the id {missing!s:.60}") from None
+                raise self._reading.error_at(
+                    offset, f"no node has the id {missing!s:.60}"
+                ) from None
         unweighted = sum(weight is None for _, _, weight, _ in self._edges)
         if unweighted == len(pairs) and default_weight is None:
             return Edges(len(labels), pairs, None, labels)

@@ -36,7 +36,9 @@ def read(reading: Reading) -> Edges:
     loops = len(pairs) - int(is_forward.sum() + is_backward.sum())
     if len(pairs) not in (2 * m, 2 * m - loops):
         cause = "is cut short" if len(pairs) < 2 * m else "runs on"
-        raise table.error(0, f"the file {cause}: {m:,} edges need {2 * m:,} entries, not {len(pairs):,}")
+        raise table.error(
+            0, f"the file {cause}: {m:,} edges need {2 * m:,} entries, not {len(pairs):,}"
+        )
     _require_symmetry(table, fields, pair_keys(pairs), weights, is_forward, is_backward)
     return Edges(n, pairs[~is_backward], weights[~is_backward] if step == 2 else None)
 

@@ -66,7 +66,9 @@ _UNSUPPORTED = {
 
 def named(name: str) -> Format:
     if name not in FORMATS:
-        raise InvalidInput(f"format: {name!r:.40} is not supported; choose from {', '.join(FORMATS)}")
+        raise InvalidInput(
+            f"format: {name!r:.40} is not supported; choose from {', '.join(FORMATS)}"
+        )
     return FORMATS[name]
 
 

@@ -40,6 +40,15 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(digest) >> 11
 
 
+def plain(value: Any) -> Any:
+    """Arrays, ranges and numpy's scalars as the lists and numbers that JSON has."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | set):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def explain(errors: Iterable[Mapping[str, Any]], within: str = "") -> str:
     """pydantic's findings as one line, each led by its field."""
     findings = []
@@ -63,6 +72,6 @@ def parse(kind: type[Parsed] | TypeAdapter[Parsed], value: object, within: str =
     try:
         if isinstance(value, bytes):
             return adapter.validate_json(value)
-        return adapter.validate_python(value)
+        return adapter.validate_python(plain(value))
     except ValidationError as error:
         raise InvalidInput(explain(error.errors(), within)) from None

@@ -14,6 +14,7 @@ from planted.specs.models import BisectionModel, CliqueModel, Model, XorModel
 TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
 Lifetime = Annotated[float, Field(gt=0, le=1e10)]
 Name = Annotated[str, Field(max_length=100)]
+Options = dict[Name, bool | int | float | None]
 
 
 class Stored(Spec):
@@ -23,7 +24,7 @@ class Stored(Spec):
 
 class SolveSettings(Spec):
     solver: Name = "auto"
-    options: dict[Name, bool | int | float | None] = Field(default_factory=dict)
+    options: Options = Field(default_factory=dict)
     """See `GET /v1/solvers`."""
     time_limit: TimeLimit = 10.0
     """Wall seconds, after which the best so far is returned."""

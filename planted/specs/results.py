@@ -181,6 +181,7 @@ class Progress(Spec):
 class JobSummary(Spec):
     id: str
     kind: Kind
+    title: str
     status: Status
     progress: Progress
     error: str | None
@@ -216,6 +217,11 @@ class InstanceInfo(Spec):
     arities: list[int] | None = _omitted()
     created_at: datetime | None = None
     expires_at: datetime | None = None
+
+
+class InstancePage(Spec):
+    instances: list[InstanceInfo]
+    next_cursor: str | None
 
 
 class SolverInfo(Spec):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planted import limits
 from planted.arrays import Singles
 from planted.graph import Graph
 from planted.solvers import beliefs
@@ -47,7 +48,8 @@ def has_uneven_degrees(graph: Graph) -> bool:
 
 def is_dense(graph: Graph) -> bool:
     """Whether the absent edges matter too much for a mean field."""
-    return graph.density > 0.02 and graph.m > 15 * graph.n and not has_uneven_degrees(graph)
+    is_crowded = graph.density > 0.02 and graph.m > 15 * graph.n
+    return is_crowded and (graph.m > limits.EDGES or not has_uneven_degrees(graph))
 
 
 def fit(

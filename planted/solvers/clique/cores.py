@@ -73,7 +73,10 @@ class Neighbourhoods:
                 if len(later) >= needed():
                     yield vertex, later, bits.induce(graph.bits, later)
             return
-        onward, slots = _orient(graph.adjacency, self.order, self._place), np.zeros_like(self._place)
+        onward, slots = (
+            _orient(graph.adjacency, self.order, self._place),
+            np.zeros_like(self._place),
+        )
         while True:
             turn, later, matrix = _next_promising(onward, turn, needed(), slots, self._alarm)
             if turn < 0:

@@ -104,7 +104,10 @@ class Hunt:
     def seeded(self, seat: Seat) -> Search:
         """The larger a neighbourhood, the more its ranking is worth and the longer its search."""
         size = self._graph.n * self._p
-        rounds, kept = 1 if size < 3000 else 2 if size < 10_000 else 3, min(1.0, (1500 / size) ** 0.3)
+        rounds, kept = (
+            1 if size < 3000 else 2 if size < 10_000 else 3,
+            min(1.0, (1500 / size) ** 0.3),
+        )
         steps = int(min(max(8000 * (size / 1000) ** 1.5, 8000), 100_000))
         yield from self._walks([], self._ranking[: int(kept * self._graph.n)], steps, seat)
         for seed, effort in self._seeds(self._ranking, seat):

@@ -15,7 +15,17 @@ from planted.kernels import bits
 from planted.kernels.alarm import rings
 from planted.kernels.compiler import helper, kernel
 from planted.kernels.sparse import group_rows
-from planted.kernels.vector import BITS, WORDS, Vector, aligned_zeros, load, lowest_bit, popcount, splat, store
+from planted.kernels.vector import (
+    BITS,
+    WORDS,
+    Vector,
+    aligned_zeros,
+    load,
+    lowest_bit,
+    popcount,
+    splat,
+    store,
+)
 from planted.system import XorSystem
 
 _MOST_PARAMETERS = 100_000  # their matrix takes 1.3 GB

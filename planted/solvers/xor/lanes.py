@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from planted.arrays import Doubles
 
 
-def lane_format(weights: list[NDArray[Any]], totals: Doubles) -> tuple[type[np.signedinteger], float]:
+def lane_format(
+    weights: list[NDArray[Any]], totals: Doubles
+) -> tuple[type[np.signedinteger], float]:
     """The lane type, and the scale by which to multiply the weights before rounding them.
 
     Whole weights stay exact where they fit. Others keep 15 bits of the largest total where that

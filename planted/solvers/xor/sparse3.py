@@ -88,7 +88,9 @@ class Sparse3:
         yield 2e-7 * system.m
         with self._lock:
             if self._landscapes is None:
-                levels = checks.derive(system.n, triples.variables, triples.odd, self._best.run.alarm)
+                levels = checks.derive(
+                    system.n, triples.variables, triples.odd, self._best.run.alarm
+                )
                 levels = self._originals + levels
                 self._landscapes = [self._couple(levels, blend) for blend in blends(self._n)]
         yield from self._wander(self._landscapes, rng)
@@ -133,7 +135,10 @@ class Sparse3:
         n, triples = self._best.system.n, self._originals[0]
         states = [aligned_zeros((n + 2, WORDS), np.uint64) for _ in landscapes]
         for state in states:
-            state[:n], state[n + 1] = rng.integers(2**64, size=(n, WORDS), dtype=np.uint64), 2**64 - 1
+            state[:n], state[n + 1] = (
+                rng.integers(2**64, size=(n, WORDS), dtype=np.uint64),
+                2**64 - 1,
+            )
         records = [math.inf] * len(landscapes)
         for turn in range(1, 2**62):
             for place, ((votes, beta), state) in enumerate(zip(landscapes, states, strict=True)):

@@ -1,0 +1,192 @@
+"""The requests for sweeps and threshold searches."""
+
+import itertools
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AliasChoices, Discriminator, Field, Tag, model_validator
+
+from planted import limits
+from planted.specs.base import Number, Seed, Spec, fresh_seed
+from planted.specs.models import WHOLE_PARAMETERS
+from planted.specs.requests import Name, Options, Stored, TimeLimit
+
+Parameter = Literal["n", "arity", "p", "q", "m", "degree", "c", "k", "a", "b", "snr"]
+Value = Annotated[Number, Field(ge=0, le=1e15)]
+Trials = Annotated[int, Field(ge=1, le=limits.TRIALS_PER_POINT)]
+
+
+class Range(Spec):
+    """`count` values from `start` to `stop`, both included."""
+
+    start: Value
+    stop: Value
+    count: int = Field(ge=2, le=limits.SWEEP_CELLS)
+    scale: Literal["linear", "log"] = "linear"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.scale == "log" and not (self.start and self.stop):
+            raise ValueError("a log range cannot reach zero")
+        return self
+
+    def values(self) -> list[float]:
+        shares = (step / (self.count - 1) for step in range(self.count))
+        if self.scale == "log":
+            values = (self.start ** (1 - share) * self.stop**share for share in shares)
+        else:
+            values = (self.start + (self.stop - self.start) * share for share in shares)
+        return [float(f"{value:.10g}") for value in values]
+
+
+Axis = Annotated[
+    Annotated[list[Value], Field(min_length=1), Tag("list")] | Annotated[Range, Tag("range")],
+    Discriminator(lambda axis: "range" if isinstance(axis, dict | Range) else "list"),
+]
+
+
+class Contender(Spec):
+    """A solver with options of its own."""
+
+    solver: Name = Field(validation_alias=AliasChoices("solver", "name"))
+    options: Options = Field(default_factory=dict)
+    label: str | None = Field(None, pattern=r"^[A-Za-z0-9][ -~]{0,59}$")
+    """Its name in results. By default the solver's, with any options."""
+
+    @property
+    def title(self) -> str:
+        settings = " ".join(f"{name}={value}" for name, value in self.options.items())
+        return self.label or f"{self.solver} {settings}".strip()
+
+
+SolverChoice = Annotated[
+    Annotated[Name, Tag("name")] | Annotated[Contender, Tag("object")],
+    Discriminator(lambda choice: "name" if isinstance(choice, str) else "object"),
+]
+
+
+class Success(Spec):
+    """What counts as a success, in place of the problem's own rule."""
+
+    metric: Name
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("give `at_least` or `at_most`")
+        return self
+
+    def holds(self, value: float | None) -> bool:
+        low = -math.inf if self.at_least is None else self.at_least
+        return (
+            value is not None and low <= value and (self.at_most is None or value <= self.at_most)
+        )
+
+
+class Experiment(Stored):
+    """What sweeps and threshold searches share."""
+
+    title: str | None = Field(None, pattern=r"^[^\x00-\x1f]{0,200}$")
+    """Shown on plots and pages."""
+    model: dict[Name, Value | Name | None]
+    """The model's `problem`, and the parameters that do not vary."""
+    grid: dict[Parameter, Axis] = Field(default_factory=dict)
+    """For each parameter that varies, a list or a range. Every combination is a point."""
+    solvers: list[SolverChoice] = Field(["auto"], min_length=1, max_length=limits.SOLVERS)
+    seed: Seed | None = None
+    """Drawn and echoed if absent. Each trial's seed follows from this, its model and its number."""
+    time_limit: TimeLimit = 10.0
+    """Wall seconds for each trial."""
+    success: Success | None = None
+    metric: Name = "rate"
+    """What plots show unless asked for something else."""
+
+    @property
+    def contenders(self) -> list[Contender]:
+        return [Contender(solver=each) if isinstance(each, str) else each for each in self.solvers]
+
+    def axes(self) -> dict[str, list[Number]]:
+        """Ranges are spelled out, and rounded where the parameter is whole."""
+        axes: dict[str, list[Number]] = {}
+        for name, axis in self.grid.items():
+            values: list[Number] = list(axis.values()) if isinstance(axis, Range) else axis
+            if name in WHOLE_PARAMETERS:
+                values = [round(v) if isinstance(axis, Range) or v % 1 == 0 else v for v in values]
+            axes[name] = list(dict.fromkeys(values))
+        return axes
+
+    def points(self) -> list[dict[str, Number]]:
+        axes = self.axes()
+        return [dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values())]
+
+    def seeded(self) -> Self:
+        return self if self.seed is not None else self.model_copy(update={"seed": fresh_seed()})
+
+    def _require_cells(self, most: int) -> int:
+        cells = len(self.solvers) * math.prod(map(len, self.axes().values()))
+        limits.require_at_most(cells, most, "grid points times solvers")
+        return cells
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if self.model.get("seed") is not None:
+            raise ValueError("model.seed: each trial draws its own; give `seed` beside `model`")
+        if len({contender.title for contender in self.contenders}) < len(self.solvers):
+            raise ValueError("solvers: two have the same name; give each a `label`")
+        return self
+
+
+class SweepRequest(Experiment):
+    trials: Trials = 100
+    """For each point and solver."""
+    width: float | None = Field(None, gt=0, lt=1)
+    """Stop a point early once every solver's interval is this narrow."""
+
+    @property
+    def most_trials(self) -> int:
+        return self.trials * self._require_cells(limits.SWEEP_CELLS)
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        limits.require_at_most(self.most_trials, limits.TRIALS, "trials")
+        return self
+
+
+class ThresholdRequest(Experiment):
+    vary: Parameter
+    range: tuple[Value, Value]
+    """Success must lie on opposite sides of `level` at its two ends."""
+    level: float = Field(0.5, ge=0.05, le=0.95)
+    precision: float = Field(0.05, ge=0.001, le=0.5)
+    """The wanted half-width of the 95% interval, relative to the threshold."""
+    max_trials: int = Field(4000, ge=50, le=500_000)
+    """For each search."""
+
+    @property
+    def most_trials(self) -> int:
+        return self.max_trials * self._require_cells(limits.SEARCHES)
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        limits.require_at_most(self.most_trials, limits.TRIALS, "trials")
+        if self.vary in self.grid:
+            raise ValueError(f"vary: {self.vary} is also in the grid")
+        if not self.range[1] - self.range[0] > 1e-6 * self.range[1] > 1e-30:
+            raise ValueError("range: give the lower end first, and a higher one second")
+        if self.vary in WHOLE_PARAMETERS and any(end % 1 for end in self.range):
+            raise ValueError(f"range: {self.vary} takes whole numbers")
+        return self
+
+
+class Extension(Spec):
+    trials: Trials
+    """How many more, for each point and solver."""
+
+
+def kind_of(spec: dict[str, Any]) -> Literal["solve", "sweep", "threshold"]:
+    """Which route a request's JSON is meant for."""
+    if "vary" in spec:
+        return "threshold"
+    return "sweep" if spec.keys() & {"grid", "solvers", "trials"} else "solve"

@@ -1,0 +1,126 @@
+"""Where a success curve crosses a level, from as few trials as possible.
+
+First the two ends of the range are tried until they lie on opposite sides of the level. Then a
+posterior is kept over logistic curves, with unknown crossing and steepness, and each round of
+trials goes a little to either side of the likeliest crossing. Those trials tell both where it is
+and how steep it is there, and the curve's shape further out hardly matters.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from planted.arrays import Doubles
+from planted.sweeps.statistics import wilson
+
+Counts = Mapping[float, tuple[int, int]]  # for each value tried: successes and trials
+
+_FIRST_TRIALS = 9
+_SURE = 2.9  # standard errors; above 1.96 because the ends are looked at again and again
+_LAPSE = 0.01  # the curve may level off this far from 0 and 1
+_TAIL = 0.02  # a little under 2.5%, to pay for stopping as soon as the interval is narrow
+_OFFSET = 0.9  # of trials from the crossing, in logits
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Literal["found", "searching", "imprecise", "no_crossing"]
+    message: str
+    interval: tuple[float, float, float] | None = None  # value, low, high
+    wanted: tuple[tuple[float, int], ...] = ()  # values to try next, each with its trials
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    low: float
+    high: float
+    level: float
+    precision: float
+    is_whole: bool
+    max_trials: int
+
+    def examine(self, counts: Counts) -> Finding:
+        spent = sum(trials for _, trials in counts.values())
+        ends = [counts.get(end, (0, 0)) for end in (self.low, self.high)]
+        sides = [self._side(*end) for end in ends]
+        left = self.max_trials - spent
+        if sides[0] == sides[1] != 0:
+            where = "above" if sides[0] > 0 else "below"
+            message = f"no crossing: success is {where} {self.level:g} at both ends of the range"
+            return Finding("no_crossing", message)
+        if 0 in sides:
+            unsure = [
+                (end, n)
+                for end, (_, n), side in zip((self.low, self.high), ends, sides, strict=True)
+                if not side
+            ]
+            wanted = tuple((end, min(max(n, _FIRST_TRIALS), left // 2)) for end, n in unsure)
+            if left >= 2:
+                return Finding("searching", "trying the ends of the range", wanted=wanted)
+            message = (
+                f"success is too near {self.level:g} at {unsure[0][0]:g} to tell; widen the range"
+            )
+            return Finding("imprecise", message)
+        value, low, high, width = self._fit(counts, sides[1])
+        is_narrow = high - low <= 2 * self.precision * value
+        if self.is_whole and (step := math.floor(low)) + 1 >= high:
+            if not is_narrow or any(end in counts for end in (step, step + 1)) and width < 0.25:
+                low, high, is_narrow = step, step + 1, True  # whole values can tell no more
+        if is_narrow or left < 2:
+            reached = f"±{(high - low) / 2 / value:.1%} after {spent:,} trials"
+            return Finding("found" if is_narrow else "imprecise", reached, (value, low, high))
+        # Rounds grow with the trials so far, so that there are few of them and few are wasted.
+        each = min(max(3, spent // 16), left // 2)
+        offset = max(_OFFSET * width, (high - low) / 6)
+        values = dict.fromkeys([self._snap(value - offset, -1), self._snap(value + offset, 1)])
+        return Finding(
+            "searching", "narrowing", (value, low, high), tuple((v, each) for v in values)
+        )
+
+    def _side(self, successes: int, trials: int) -> int:
+        low, high = wilson(successes, trials, _SURE)
+        return (low > self.level) - (high < self.level)
+
+    def _snap(self, value: float, direction: int) -> float:
+        if self.is_whole:
+            value = math.floor(value + 0.5 + 0.3 * direction)
+        else:
+            value = float(f"{value:.{math.ceil(1.5 - math.log10(self.precision))}g}")
+        return float(min(max(value, self.low), self.high))
+
+    def _fit(self, counts: Counts, direction: int) -> tuple[float, float, float, float]:
+        """The posterior's median crossing and its interval, and the length of one logit there."""
+        is_log = self.low > 0
+        values = np.array(sorted(counts), float)
+        successes, trials = np.array([counts[value] for value in values], float).T
+        places = np.log(values) if is_log else values
+        left, right = places[0], places[-1]
+        widths = (right - left) * np.geomspace(1e-5, 1, 48)
+        centre = special.logit((self.level - _LAPSE) / (1 - 2 * _LAPSE))
+        for _ in range(5):  # close in on where the posterior lies
+            edges = np.linspace(left, right, 97)
+            distances = direction * (places - (edges[1:] + edges[:-1])[:, None] / 2)
+            rates = _LAPSE + (1 - 2 * _LAPSE) * special.expit(
+                distances / widths[:, None, None] + centre
+            )
+            scores = (np.log(rates) * successes + np.log1p(-rates) * (trials - successes)).sum(
+                axis=2
+            )
+            posterior = np.exp(scores - scores.max())
+            below = _cumulative(posterior.sum(axis=0))
+            first, last = np.searchsorted(below, [1e-5, 1 - 1e-5])
+            if last - first > 40:
+                break
+            left, right = edges[max(first - 2, 0)], edges[min(last + 1, 96)]
+        found = np.interp([0.5, _TAIL, 1 - _TAIL], below, edges)
+        value, low, high = (np.exp(found) if is_log else found).tolist()
+        width = float(widths[np.searchsorted(_cumulative(posterior.sum(axis=1))[1:], 0.5)])
+        return value, low, high, width * value if is_log else width
+
+
+def _cumulative(weights: Doubles) -> Doubles:
+    return np.concatenate([[0], weights.cumsum() / weights.sum()])

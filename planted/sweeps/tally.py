@@ -1,0 +1,102 @@
+"""Trials as rows of numbers, and tallies of them that add up exactly.
+
+A job's result must not depend on the order in which workers report, and sums of floats do. So each
+value is cut into four limbs of 29 bits on fixed grids. Sums of up to 2²⁴ limbs are exact, and a
+tally is a vector of floats that can be merged by plain addition.
+
+These layouts are part of the stored format.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from planted.arrays import Doubles
+
+_SHARED = ("seconds", "significant", "optimal", "overlap", "diff", "exact", "success")
+_FITTED = ("expected_overlap", "fitted_q")
+METRICS: Mapping[str, tuple[str, ...]] = {
+    "xor": (*_SHARED, "satisfied", "unsatisfied", "undecided", *_FITTED),
+    "clique": (*_SHARED, "size", "is_clique", "operator_norm"),
+    "bisection": (*_SHARED, "cut", *_FITTED, "fitted_p"),
+}
+
+# A row is these columns, then the problem's metrics, with NaN for those that a solver lacks.
+POINT, SOLVER, VALUE, SEED, TIMEOUT, FIRST_METRIC = range(6)
+SUCCESS = FIRST_METRIC + _SHARED.index("success")
+NO_VALUE = -1.0  # of the varied parameter, outside threshold searches
+
+_GRIDS = 2.0 ** (29 * np.arange(1, -3, -1))
+_PER_METRIC = 1 + 2 * len(_GRIDS)
+
+Cell = tuple[int, int, float]  # point, solver, value
+Tallies = dict[Cell, Doubles]
+
+
+def row_width(problem: str) -> int:
+    return FIRST_METRIC + len(METRICS[problem])
+
+
+def _limbs(values: Doubles) -> Doubles:
+    limbs = np.empty((*values.shape, len(_GRIDS)))
+    for place, grid in enumerate(_GRIDS):
+        limbs[..., place] = np.trunc(values / grid) * grid
+        values = values - limbs[..., place]
+    return limbs
+
+
+def count(rows: Doubles, rivals: int) -> Tallies:
+    """Tally rows, in which each run of `rivals` solvers met the same instance.
+
+    A tally holds trials and timeouts, the wins over each rival, and for each metric its count and
+    the limbs of its sum and of its sum of squares.
+    """
+    if not len(rows):
+        return {}
+    won, metrics = rows[:, SUCCESS], rows[:, FIRST_METRIC:]
+    wins = won[:, None] * (1 - np.repeat(won.reshape(-1, rivals), rivals, axis=0))
+    known = np.nan_to_num(metrics)
+    sums = np.concatenate([~np.isnan(metrics)[..., None], _limbs(known), _limbs(known**2)], axis=2)
+    each = np.column_stack(
+        [np.ones(len(rows)), rows[:, TIMEOUT], wins, sums.reshape(len(rows), -1)]
+    )
+    order = np.lexsort(rows[:, :SEED].T)
+    cells = rows[order, :SEED]
+    firsts = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
+    totals = zip(cells[firsts].tolist(), np.add.reduceat(each[order], firsts), strict=True)
+    return {(int(point), int(solver), value): total for (point, solver, value), total in totals}
+
+
+def merge(tallies: Tallies, more: Tallies) -> None:
+    for cell, total in more.items():
+        tallies[cell] = tallies[cell] + total if cell in tallies else total
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A tally, read."""
+
+    trials: int
+    successes: int
+    timeouts: int
+    wins: Sequence[int]
+    means: dict[str, float]
+    standard_errors: dict[str, float]
+
+
+def summarise(total: Doubles | None, problem: str) -> Summary:
+    if total is None:
+        return Summary(0, 0, 0, [], {}, {})
+    names = METRICS[problem]
+    head, body = np.split(total, [len(total) - _PER_METRIC * len(names)])
+    means, errors = {}, {}
+    for name, (size, *limbs) in zip(names, body.reshape(len(names), -1).tolist(), strict=True):
+        if size:
+            means[name] = mean = math.fsum(limbs[: len(_GRIDS)]) / size
+            variance = math.fsum(limbs[len(_GRIDS) :]) / size - mean * mean
+            if size > 1:
+                errors[name] = math.sqrt(max(variance, 0) / (size - 1))
+    trials, timeouts, *wins = map(int, head)
+    return Summary(trials, round(means["success"] * trials), timeouts, wins, means, errors)
