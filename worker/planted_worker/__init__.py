@@ -1,1 +1,1 @@
-"""x"""
+"""Jobs that are never lost: their records in Redis, and the Celery workers that run them."""

@@ -1,0 +1,1 @@
+if is_open(given.job) then finish(given.job, 'canceled') end

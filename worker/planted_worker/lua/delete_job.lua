@@ -1,0 +1,1 @@
+return delete_job(given.job)

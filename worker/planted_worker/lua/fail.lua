@@ -1,0 +1,2 @@
+local lease = close_lease(given.token)
+if lease then finish(lease.job, 'failed', given.reason) end

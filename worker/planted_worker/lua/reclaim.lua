@@ -1,0 +1,1 @@
+return reclaim(given.token, given.strikes, given.cause)
