@@ -1,0 +1,1 @@
+"""The `planted` command. Each subcommand imports what it needs when it runs, so help is quick."""

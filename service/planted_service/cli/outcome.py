@@ -1,0 +1,91 @@
+"""What a command has found, wherever it ran, and how that is shown and saved."""
+
+import csv
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from planted.specs.results import SolveResult, SweepResult
+from planted_service import wording
+
+_MOST_NAMES = 200
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: SolveResult | SweepResult | None
+    export: Callable[[str], Iterable[bytes]]  # by the name of the API's route, such as plot.svg
+    is_interrupted: bool = False
+    metric: str = "rate"
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        )
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() and " " not in name else repr(name)
+
+
+def _print_solve(result: SolveResult) -> None:
+    print(wording.verdict(result))
+    if result.vertices:
+        more = " ..." * (len(result.vertices) > _MOST_NAMES)
+        print("vertices:", " ".join(map(_printable, result.vertices[:_MOST_NAMES])) + more)
+    print_table(
+        [[name, wording.number(value)] for name, value in result.metrics.model_dump().items()]
+    )
+    if result.assignment:
+        say("(--json or --csv gives the assignment)")
+
+
+def _as_text(name: str) -> str:
+    """Keep a spreadsheet from running a name as a formula."""
+    return (
+        f"'{name}"
+        if name.startswith(("=", "+", "-", "@", "\t", "\r")) and not name[1:].isdecimal()
+        else name
+    )
+
+
+def _solve_rows(result: SolveResult) -> Iterable[Iterable[object]]:
+    if result.assignment is None:
+        return [["vertex"], *([_as_text(name)] for name in result.vertices or [])]
+    names = result.labels or map(str, range(1, len(result.assignment) + 1))
+    return [["vertex", "value"], *zip(map(_as_text, names), result.assignment, strict=True)]
+
+
+def present(outcome: Outcome, arguments: Namespace) -> None:
+    if (result := outcome.result) is None:
+        return
+    if arguments.json:
+        print(result.model_dump_json())
+    elif isinstance(result, SolveResult):
+        _print_solve(result)
+    else:
+        print_table(wording.table(result, arguments.metric or outcome.metric))
+        for fit in result.exponents or []:
+            name = " ".join(
+                [fit.solver, *(f"{name}={value}" for name, value in fit.params.items())]
+            )
+            print(f"{name}: threshold ~ n^{fit.exponent:.3f} ({fit.low:.3f} to {fit.high:.3f})")
+    files = {f"plot{arguments.plot.suffix}": arguments.plot} if arguments.plot else {}
+    if isinstance(result, SweepResult):
+        files |= {"points.csv": arguments.csv, "trials.csv": arguments.trials_csv}
+    elif arguments.csv:
+        with arguments.csv.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file, lineterminator="\n").writerows(_solve_rows(result))
+    for name, path in files.items():
+        if path:
+            pieces = outcome.export(name)
+            with path.open("wb") as file:
+                file.writelines(pieces)

@@ -1,0 +1,35 @@
+"""What routes share."""
+
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import Depends, Path, Query, Request
+
+from planted_service.endings import Endings
+from planted_worker.store import Store
+
+Result = TypeVar("Result")
+
+
+class Context:
+    def __init__(self, store: Store) -> None:
+        self.store, self.jobs, self.instances = store, store.jobs, store.instances
+        self.endings = Endings(store.database.url)
+        self._heavy = anyio.CapacityLimiter(2)
+
+    async def heavy(self, work: Callable[[], Result]) -> Result:
+        """Run what may take much time or memory, two at a time, off the event loop and apart from
+        the threads that quick requests use."""
+        return await anyio.to_thread.run_sync(work, limiter=self._heavy)
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+Shared = Annotated[Context, Depends(_context)]
+Id = Annotated[str, Path(description="The `id` that its creation returned.")]
+Cursor = Annotated[int | None, Query(ge=0, le=2**53, description="The last page's `next_cursor`.")]
+PageSize = Annotated[int, Query(ge=1, le=1000)]

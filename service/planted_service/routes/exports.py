@@ -1,0 +1,70 @@
+"""A job's results as tables and pictures."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+
+from planted.models import draw
+from planted.plots.choices import ChartChoice, ImageFormat
+from planted.specs.requests import SolveRequest
+from planted.specs.results import SolveResult
+from planted.sweeps.export import points_csv, trials_csv
+from planted.sweeps.report import report
+from planted_service.context import Context, Id, Shared
+from planted_worker.refusals import Conflict
+
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["exports"])
+
+
+def _answers(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+@router.get("/points.csv", **_answers("text/csv"))
+def read_points(job_id: Id, context: Shared) -> Response:
+    """A row for each point and solver."""
+    result = report(context.jobs.plan(job_id), context.jobs.tallies(job_id))
+    return Response(points_csv(result), media_type="text/csv")
+
+
+@router.get("/trials.csv", **_answers("text/csv"))
+def read_trials(job_id: Id, context: Shared) -> Response:
+    """A row for each trial, streamed. Solving its model with its `seed` replays it."""
+    plan = context.jobs.plan(job_id)
+    rows = context.jobs.trial_rows(job_id, plan.problem)
+    return StreamingResponse(trials_csv(plan, rows), media_type="text/csv")
+
+
+def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoice) -> bytes:
+    # matplotlib takes half a second to load, which a start need not wait for.
+    from planted.plots import charts, matrix
+
+    job = context.jobs.job(job_id)
+    if job.result is None:
+        raise Conflict(f"this solve has no answer to draw: it is {job.status}")
+    if not isinstance(job.result, SolveResult):
+        return charts.chart(context.jobs.plan(job_id).request, job.result, format, choice)
+    request = SolveRequest.model_validate(job.request)
+    instance = (
+        draw(request.model) if request.model else context.instances.load(request.instance or "")
+    )
+    return matrix.picture(instance, job.result, format)
+
+
+@router.get("/plot.svg", **_answers("image/svg+xml"))
+async def read_plot_svg(
+    job_id: Id, context: Shared, choice: Annotated[ChartChoice, Query()]
+) -> Response:
+    """A sweep's curves, heat map or thresholds; for a solve, its matrix before and after sorting."""
+    image = await context.heavy(lambda: _image(context, job_id, "svg", choice))
+    return Response(image, media_type="image/svg+xml")
+
+
+@router.get("/plot.png", **_answers("image/png"))
+async def read_plot_png(
+    job_id: Id, context: Shared, choice: Annotated[ChartChoice, Query()]
+) -> Response:
+    """The same picture as `plot.svg`."""
+    image = await context.heavy(lambda: _image(context, job_id, "png", choice))
+    return Response(image, media_type="image/png")

@@ -1,0 +1,163 @@
+"""Instances: uploaded or generated, then read, downloaded, scored and deleted."""
+
+import io
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.datastructures import UploadFile
+
+import numpy as np
+
+from planted.errors import InvalidInput
+from planted.formats import read_instance, write_instance
+from planted.formats.registry import FORMATS
+from planted.models import draw
+from planted.specs import footprint
+from planted.specs.base import Problem
+from planted.specs.models import parse_model
+from planted.specs.requests import GenerateRequest
+from planted.specs.results import InstanceInfo, InstancePage, Score, Solution
+from planted_service.context import Cursor, Id, PageSize, Shared
+from planted_worker.jobs import require_memory
+
+router = APIRouter(prefix="/v1/instances", tags=["instances"])
+
+_FILE = {"type": "string", "format": "binary"}
+_UPLOAD_BODY = {
+    "required": True,
+    "content": {
+        "text/plain": {
+            "schema": {"type": "string"},
+            "example": "p edge 3 3\ne 1 2\ne 2 3\ne 1 3\n",
+        },
+        "application/octet-stream": {"schema": _FILE},
+        "multipart/form-data": {
+            "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+        },
+    },
+}
+_WRITABLE = ", ".join(name for name, format in FORMATS.items() if format.write)
+
+
+async def _uploaded(request: Request) -> tuple[bytes, str]:
+    """The file and its name."""
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        async with request.form(max_files=1) as form:
+            if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
+                raise InvalidInput(
+                    "file: send one multipart file named `file`; the rest goes in the query"
+                )
+            return await file.read(), file.filename or ""
+    body = io.BytesIO()
+    async for piece in request.stream():
+        body.write(piece)
+    return body.getvalue(), ""
+
+
+@router.post("", status_code=201, openapi_extra={"requestBody": _UPLOAD_BODY})
+async def upload_instance(
+    request: Request,
+    response: Response,
+    context: Shared,
+    problem: Annotated[Problem, Query(examples=["clique"])],
+    format: Annotated[str | None, Query(description=f"One of {', '.join(FORMATS)}.")] = None,
+    weights: Annotated[Literal["sign"] | None, Query(description="Keep only their signs.")] = None,
+    header: Annotated[bool | None, Query(description="Whether an edge list has a header.")] = None,
+    filename: Annotated[str, Query(description="For a file that is sent as the body.")] = "",
+    expires_in: Annotated[float | None, Query(gt=0, le=1e10, description="Seconds.")] = None,
+) -> InstanceInfo:
+    """Store a file, sent as the body or as a multipart `file`, plain or gzipped.
+
+    Without `format` it is told from the file's own header. `notes` lists all that was merged or
+    ignored.
+    """
+    data, name = await _uploaded(request)
+
+    def store() -> InstanceInfo:
+        instance = read_instance(
+            data, problem, format=format, filename=filename or name, weights=weights, header=header
+        )
+        return context.instances.add(instance, expires_in=expires_in)
+
+    info = await context.heavy(store)
+    response.headers["Location"] = f"{router.prefix}/{info.id}"
+    return info
+
+
+@router.post("/generate", status_code=201)
+async def generate_instance(
+    body: Annotated[GenerateRequest, Body(examples=[{"problem": "clique", "n": 200, "k": 30}])],
+    response: Response,
+    context: Shared,
+) -> InstanceInfo:
+    """Draw an instance from a model and store it. If it is `blind`, the truth stays secret."""
+    model = parse_model(body.model_dump(exclude={"blind", "expires_in"}))
+    require_memory(footprint.model_bytes(model), context.store.database)
+
+    def store() -> InstanceInfo:
+        instance = draw(model if body.blind else model.seeded())
+        return context.instances.add(instance, blind=body.blind, expires_in=body.expires_in)
+
+    info = await context.heavy(store)
+    response.headers["Location"] = f"{router.prefix}/{info.id}"
+    return info
+
+
+@router.get("")
+def list_instances(context: Shared, cursor: Cursor = None, limit: PageSize = 50) -> InstancePage:
+    """Stored instances, newest first."""
+    return context.instances.page(before=cursor, limit=limit)
+
+
+@router.get("/{instance_id}")
+def read_instance_info(instance_id: Id, context: Shared) -> InstanceInfo:
+    """An instance's size, origin and notes."""
+    return context.instances.info(instance_id)
+
+
+@router.delete("/{instance_id}", status_code=204)
+def delete_instance(instance_id: Id, context: Shared) -> None:
+    """Delete an instance. Jobs that already use it still finish."""
+    context.instances.delete(instance_id)
+
+
+@router.get(
+    "/{instance_id}/file",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"text/plain": {}}}},
+)
+async def download_instance(
+    instance_id: Id,
+    context: Shared,
+    format: Annotated[str, Query(description=f"One of {_WRITABLE}.")] = "dimacs",
+) -> Response:
+    """The instance as a file. `dimacs`, `gset` and `mtx` number it in the order of its labels."""
+    pieces = await context.heavy(
+        lambda: write_instance(context.instances.load(instance_id), format)
+    )
+    headers = {"Content-Disposition": f'attachment; filename="{instance_id}.{format}"'}
+    return StreamingResponse(pieces, headers=headers, media_type="text/plain")
+
+
+@router.get("/{instance_id}/labels")
+async def read_labels(instance_id: Id, context: Shared) -> list[str]:
+    """The names of the vertices or variables, in the order that an `assignment` follows."""
+    instance = await context.heavy(lambda: context.instances.load(instance_id))
+    return await context.heavy(lambda: instance.names(np.arange(instance.n)))
+
+
+@router.get("/{instance_id}/truth")
+async def read_truth(instance_id: Id, context: Shared) -> Solution:
+    """What was planted in a generated instance; 403 if it is blind."""
+    return await context.heavy(lambda: context.instances.truth(instance_id))
+
+
+@router.post("/{instance_id}/score")
+async def score_answer(
+    instance_id: Id,
+    solution: Annotated[Solution, Body(examples=[{"vertices": ["1", "2", "3"]}])],
+    context: Shared,
+) -> Score:
+    """The metrics of an answer found elsewhere. A blind instance allows only a few scores."""
+    return await context.heavy(lambda: context.instances.score(instance_id, solution))
