@@ -155,7 +155,7 @@ def read_decimal(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, value
             values[place] = np.nan
 
 
-@helper
+@kernel
 def _doubled(slots: Int64s) -> Int64s:
     wider = np.full(2 * len(slots), -1, np.int64)
     for entry in slots:

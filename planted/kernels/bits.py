@@ -33,14 +33,9 @@ def bit(index: int) -> np.uint64:
 
 
 @helper
-def contains(row: Words, index: int) -> np.int64:
-    return np.int64((row[np.uint64(index >> 6)] >> np.uint64(index & 63)) & ONE)
-
-
-@helper
-def entry(matrix: BitMatrix, row: int, column: int) -> np.int64:
+def entry(matrix: BitMatrix, row: int, column: int) -> int:
     word = matrix[np.uint64(row), np.uint64(column >> 6)]
-    return np.int64((word >> np.uint64(column & 63)) & ONE)
+    return int(np.int64((word >> np.uint64(column & 63)) & ONE))
 
 
 @kernel

@@ -94,8 +94,11 @@ def fast_kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call; it is inlined, and takes any types."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    """A function that only kernels call; it is inlined, and takes any types.
+
+    It neither allocates nor returns an array, and so need not count references in inner loops.
+    """
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
 
 
 def primitive(definition: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,4 +1,4 @@
-"""Cheap random numbers for the inner loops of searches. Models draw from `planted.models.source`."""
+"""Cheap random numbers for the inner loops of searches. Models have a source of their own."""
 
 import numpy as np
 
@@ -12,6 +12,6 @@ def roll(state: np.uint64) -> np.uint64:
 
 
 @helper
-def below(state: np.uint64, bound: int) -> np.int64:
+def below(state: np.uint64, bound: int) -> int:
     """A number in range(bound), for a bound of at most 2³², from the state's high bits."""
-    return np.int64(((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+    return int(np.int64(((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))

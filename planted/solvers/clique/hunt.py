@@ -69,19 +69,20 @@ class Hunt:
             if size + 2 > self._graph.n:
                 return
             steps = min(1000 * (turn + 1), 40_000, int(0.05 / tabu.walk_seconds(matrix, size, 1)))
-            temper = tabu.Temper(int(rng.integers(2, 12)), int(rng.integers(1, 5)), 1 << 17, 0)
+            temper = tabu.Temper(int(rng.integers(2, 12)), int(rng.integers(1, 5)), 1 << 16, 0)
             self.offer(tabu.walk(matrix, size, steps, temper, kernel_seed(rng)))
             yield tabu.walk_seconds(matrix, size, steps + size)
 
     def _walks(self, seeds: list[int], ranked: Int32s, steps: int, seat: Seat) -> Search:
         """Search among `ranked`, the likeliest first, which are all neighbours of the seeds."""
-        size = min(self._wanted, _MOST_WALKERS, len(ranked) - 10)
+        # A large part of the clique is enough to complete it, and is met sooner than the whole.
+        size = min(round(0.88 * (self._wanted - len(seeds))), _MOST_WALKERS, len(ranked) - 10)
         if size < 2:
             self.offer(np.append(ranked, seeds).astype(np.int32))
             yield 2e-5
             return
         matrix = bits.induce(self._graph.bits, ranked)
-        temper = tabu.Temper(ban=8, stay=5, patience=60, favour=60 if len(ranked) < 1500 else 100)
+        temper = tabu.Temper(ban=6, stay=4, patience=100, favour=60 + len(ranked) // 16)
         yield 1e-4 + 3e-11 * self._graph.n * len(ranked)
         for _ in range(max(1, steps // _WALK_STEPS)):
             found = tabu.walk(matrix, size, min(steps, _WALK_STEPS), temper, kernel_seed(seat.rng))
@@ -104,11 +105,8 @@ class Hunt:
     def seeded(self, seat: Seat) -> Search:
         """The larger a neighbourhood, the more its ranking is worth and the longer its search."""
         size = self._graph.n * self._p
-        rounds, kept = (
-            1 if size < 3000 else 2 if size < 10_000 else 3,
-            min(1.0, (1500 / size) ** 0.3),
-        )
-        steps = int(min(max(8000 * (size / 1000) ** 1.5, 8000), 100_000))
+        rounds, kept = 2 if size < 3000 else 3, min(1.0, (1200 / size) ** 0.45)
+        steps = int(min(max(8 * size, 8000), 100_000))
         yield from self._walks([], self._ranking[: int(kept * self._graph.n)], steps, seat)
         for seed, effort in self._seeds(self._ranking, seat):
             ranked = self._neighbours([seed], rounds)
@@ -120,5 +118,6 @@ class Hunt:
         for first, effort in self._seeds(self._ranking[::-1], seat):
             yield 1e-4
             for second in self._neighbours([first], 3)[: -_SECOND_SEEDS - 1 : -1].tolist():
-                ranked = self._neighbours([first, second], 1)[::-1].copy()
+                ranked = self._neighbours([first, second], 3)[::-1]
+                ranked = ranked[: int(seat.rng.uniform(0.6, 1) * len(ranked))].copy()
                 yield from self._walks([first, second], ranked, 2000 * effort, seat)

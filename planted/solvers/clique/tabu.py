@@ -45,32 +45,31 @@ def _swap_counts(
 
 
 @helper
-def _narrow_to_fewest(counts: Words, digits: int, free: Words, fewest: Words) -> None:
-    """Leave in `fewest` the free vertices of least count: from the top digit down, keep those
-    with a zero there, if there are any."""
-    words = len(free)
-    for word in range(0, words, WORDS):
-        store(fewest, word, load(free, word))
-    for digit in range(digits - 1, -1, -1):
-        any_zero = splat(free, 0)
-        for word in range(0, words, WORDS):
-            at = word * digits + digit * WORDS
-            any_zero |= load(fewest, word) & ~load(counts, at)
-        keeps = -np.int64(nonzero_lanes(any_zero) != 0)
-        for word in range(0, words, WORDS):
-            at = word * digits + digit * WORDS
-            store(fewest, word, load(fewest, word) & ~(load(counts, at) & keeps))
+def _fewest(counts: Words, digits: int, free: Words, start: int, scratch: Words) -> int:
+    """A free vertex of least count: the first such from `start` on, going round.
+
+    In each vector, from the top digit down, keep those with a zero there if there are any.
+    """
+    words, least, word = len(free), 1 << 62, (start >> 6) & -WORDS
+    for turn in range(0, words, WORDS):
+        kept = load(free, word)
+        count = int(nonzero_lanes(kept) == 0)
+        for digit in range(digits - 1, -1, -1):
+            has_none = int(nonzero_lanes(kept & ~load(counts, word * digits + digit * WORDS)) == 0)
+            kept &= ~load(counts, word * digits + digit * WORDS) | -has_none
+            count = 2 * count + has_none
+        store(scratch, word, kept)
+        least = min(least, count << 32 | turn << 16 | word)  # no branch, which would be a guess
+        word = word + WORDS if word + WORDS < words else 0
+    word = least & 0xFFFF
+    word += _first_from(nonzero_lanes(load(scratch, word)), (start >> 6) % WORDS)
+    return 64 * word + _first_from(scratch[np.uint64(word)], start & 63)
 
 
 @helper
-def _first_from(row: Words, start: int) -> int:
-    """The first set bit at or after `start`, going round; there must be one."""
-    word = start >> 6
-    value = row[np.uint64(word)] & ~(bits.bit(start) - bits.ONE)
-    while not value:
-        word = word + 1 if word + 1 < len(row) else 0
-        value = row[np.uint64(word)]
-    return int(64 * word + lowest_bit(value))
+def _first_from(word: np.uint64, start: int) -> int:
+    later = word & ~(bits.bit(start) - bits.ONE)
+    return int(lowest_bit(later if later else word))
 
 
 @kernel
@@ -85,7 +84,7 @@ def walk(matrix: BitMatrix, size: int, steps: int, temper: Temper, seed: int) ->
         digits += 1
     room = np.zeros((digits + 3) * words, np.uint64)
     room = room[(-room.ctypes.data % 64) // 8 :]  # start on a cache line
-    free, fewest, counts = room[:words], room[words : 2 * words], room[2 * words :]
+    free, scratch, counts = room[:words], room[words : 2 * words], room[2 * words :]
     for vertex in range(n):
         free[vertex >> 6] |= bits.bit(vertex)
     ban, stay = min(temper.ban, n - size - 1), min(temper.stay, size)
@@ -98,21 +97,19 @@ def walk(matrix: BitMatrix, size: int, steps: int, temper: Temper, seed: int) ->
     for step in range(steps + size):
         state = roll(state)
         is_filling = step < size
-        _narrow_to_fewest(counts, digits, free, fewest)
         start = below(state, n) if is_filling or not temper.favour else 0
-        vertex = _first_from(free if is_filling and temper.favour else fewest, start)
+        vertex = _fewest(counts, 0 if is_filling and temper.favour else digits, free, start, scratch)
         free[vertex >> 6] ^= bits.bit(vertex)
         members[hole], entered[hole] = vertex, step
         seniority[hole] = vertex * temper.favour // n - step
-        own, worst = 0, np.int64(-(1 << 62))
+        own, worst = 0, -1
         for slot in range(min(step, size) + 1):
-            apart = 1 - bits.entry(matrix, vertex, members[slot])
-            own += apart
-            missing[slot] += apart
-            if evicted >= 0:
-                missing[slot] -= 1 - bits.entry(matrix, evicted, members[slot])
-            key = (missing[slot] * temper.patience + seniority[slot]) << 20 | slot
-            worst = max(worst, key if entered[slot] <= step - stay else worst)
+            joins = bits.entry(matrix, vertex, members[slot])
+            left = bits.entry(matrix, evicted, members[slot]) if evicted >= 0 else 1
+            own += 1 - joins
+            missing[slot] += left - joins
+            key = (missing[slot] * temper.patience + seniority[slot] + step) << 20 | slot
+            worst = max(worst, key | -int(entered[slot] > step - stay))
         missing[hole] = own - 1
         gaps += own - 1
         if is_filling:

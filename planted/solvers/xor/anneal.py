@@ -1,6 +1,6 @@
 """Simulated annealing with a schedule that sets itself.
 
-The temperature falls linearly from 0.7 to 0.14 of a typical local field. Each run is longer than
+The temperature falls linearly from 0.62 to 0.08 of a typical local field. Each run is longer than
 the last, until many runs end at the same best value.
 """
 
@@ -17,7 +17,7 @@ from planted.solvers.xor.replicas import LaneReplicas, SingleReplica, typical_fi
 from planted.specs.options import AnnealOptions
 from planted.system import XorSystem
 
-_HOT, _COLD = 0.7, 0.14
+_HOT, _COLD = 0.62, 0.08
 _FIRST_SWEEPS, _GROWTH = 48, 1.5
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache

@@ -83,8 +83,8 @@ def eliminate(system: XorSystem, alarm: Int64s, *, most_work: float = np.inf) ->
 
 
 @helper
-def _row(table: _Table, row: int) -> Int32s:
-    return table.items[table.starts[row] : table.starts[row + 1]]
+def _slots(table: _Table, row: int) -> range:
+    return range(table.starts[row], table.starts[row + 1])
 
 
 @kernel
@@ -99,13 +99,15 @@ def _peel(equations: _Table, holders: _Table, degrees: Int32s, used: Bools) -> I
     while height:
         height -= 1
         variable = stack[height]
-        for equation in _row(holders, variable):
+        for holder in _slots(holders, variable):
+            equation = holders.items[holder]
             if used[equation]:
                 continue
             used[equation] = True
             peeled[count, 0], peeled[count, 1] = variable, equation
             count += 1
-            for other in _row(equations, equation):
+            for slot in _slots(equations, equation):
+                other = equations.items[slot]
                 degrees[other] -= 1
                 if degrees[other] == 1:
                     stack[height] = other
@@ -155,11 +157,13 @@ def _propagate(
             parameter_count += 1
         if variable % 1024 == 0 and rings(alarm):
             break
-        for equation in _row(holders, variable):
+        for holder in _slots(holders, variable):
+            equation = holders.items[holder]
             unknowns[equation] -= 1
             if used[equation] or not 0 < unknowns[equation] <= 2:
                 continue
-            for other in _row(equations, equation):
+            for slot in _slots(equations, equation):
+                other = equations.items[slot]
                 if known[other]:
                     continue
                 if unknowns[equation] == 1:
@@ -180,15 +184,15 @@ def _substitute(equations: _Table, odd: Bytes, order: IndexRows, values: Bytes) 
     for step in range(len(order)):
         variable, equation = order[step, 0], order[step, 1]
         error = odd[equation]
-        for other in _row(equations, equation):
-            error ^= values[other]
+        for slot in _slots(equations, equation):
+            error ^= values[equations.items[slot]]
         values[variable] ^= error
 
 
 @helper
 def _combination(equations: _Table, equation: int, forms: Words) -> Vector:
     total = splat(forms, 0)
-    for slot in range(equations.starts[equation], equations.starts[equation + 1]):
+    for slot in _slots(equations, equation):
         total ^= load(forms, equations.items[slot] * WORDS)
     return total
 
@@ -236,7 +240,7 @@ def _add_row(matrix: BitMatrix, target: int, source: int, first_word: int) -> No
         store(matrix, at, load(matrix, at) ^ load(matrix, source * words + word))
 
 
-@helper
+@kernel
 def _find_pivots(matrix: BitMatrix, word: int, columns: int, pivots: Int32s, rank: int) -> int:
     """Move rows with independent values in this word up to `rank`, and reduce them so that each
     has its own pivot there and no other's. Returns the new rank."""

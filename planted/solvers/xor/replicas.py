@@ -47,7 +47,8 @@ class LaneReplicas:
     def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
         self._couplings, self._rng = couplings, rng
         kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1).round(3))
-        self._weights = [np.rint(w * float(self._scale)).astype(kind) for w in couplings.weights]
+        bias, pairs, longs = (np.rint(w * self._scale).astype(kind) for w in couplings.weights)
+        self._weights: tuple[Any, Any, Any] = bias, pairs, longs
         self.count = BYTES // np.dtype(kind).itemsize
         rows = couplings.n + len(couplings.long_starts) - 1
         self._rows = aligned_zeros((rows, self.count), kind)
@@ -98,11 +99,10 @@ def _fill_products(couplings: Couplings, rows: Lanes) -> None:
 
 
 @helper
-def _totals(matrix: Adjacency, weights: NDArray[Any], totals: NDArray[Any]) -> NDArray[Any]:
+def _add_rows(matrix: Adjacency, weights: NDArray[Any], totals: NDArray[Any]) -> None:
     for i in range(len(totals)):
         for slot in range(matrix.starts[i], matrix.starts[i + 1]):
             totals[i] += weights[slot]
-    return totals
 
 
 @fast_kernel
@@ -119,8 +119,9 @@ def _sweep_lanes(
     """Σ w·x = Σ w − 2·Σ (w AND mask). Lanes may wrap on the way, since the result fits."""
     pairs, longs, lanes = couplings.pairs, couplings.longs, BYTES // rows.itemsize
     products = rows[len(bias) * lanes :]
-    pair_totals = _totals(pairs, pair_weights, bias.copy())
-    long_totals = _totals(longs, long_weights, np.zeros_like(bias))
+    pair_totals, long_totals = bias.copy(), np.zeros_like(bias)
+    _add_rows(pairs, pair_weights, pair_totals)
+    _add_rows(longs, long_weights, long_totals)
     limits = np.empty(len(noise), rows.dtype)
     ceiling = np.float32(min(2.0 ** (8 * rows.itemsize - 1) - 1, 2.0**31 - 128))
     state = np.uint64(seed)
@@ -149,7 +150,8 @@ def _lane_scores(
 ) -> Int64s:
     """Twice each lane's weight, less a constant."""
     pairs, longs, lanes = couplings.pairs, couplings.longs, BYTES // rows.itemsize
-    pair_totals = _totals(pairs, pair_weights, np.zeros_like(bias))
+    pair_totals = np.zeros_like(bias)
+    _add_rows(pairs, pair_weights, pair_totals)
     scores, paired = np.zeros(lanes, np.int64), np.empty_like(rows[:lanes])
     for i in range(len(bias)):
         against = _masked_sum(pairs, pair_weights, rows, i)
