@@ -33,11 +33,12 @@ class Graph(ABC):
 
     @cached_property
     def degrees(self) -> Int32s:
-        return self.neighbours_in(np.ones(self.n, bool))
+        return np.diff(sparse.bucket_starts(self.edges.ravel(), self.n))
 
     @cached_property
     def edges(self) -> IndexRows:
         """The pairs u < v, in order."""
+        limits.require_at_most(self.m, limits.EDGES, "edges for a sparse method")
         return np.concatenate([np.empty((0, 2), np.int32), *self.edge_batches()])
 
     @cached_property
@@ -80,10 +81,26 @@ class Graph(ABC):
         return int(self.neighbours_in(side)[~side].sum(dtype=np.int64))
 
 
+class PackedPart:
+    """The subgraph on some of a bit matrix's vertices, read where it lies."""
+
+    def __init__(self, matrix: BitMatrix, vertices: Int32s) -> None:
+        self._matrix, self.vertices, self.n = matrix, vertices, len(vertices)
+        self.degrees = bits.count_within(matrix, vertices, bits.pack(vertices, matrix.shape[1]))
+        self._density = int(self.degrees.sum(dtype=np.int64)) / max(self.n, 1) ** 2
+
+    def multiply(self, x: Singles, *, precision_bits: int = 12) -> Singles:
+        planes = aligned_zeros((precision_bits, self._matrix.shape[1]), np.uint64)
+        return bits.multiply_packed(
+            self._matrix, self.vertices, self.degrees, self._density, x, planes
+        )
+
+
 class DenseGraph(Graph):
     def __init__(self, matrix: BitMatrix) -> None:
         super().__init__(len(matrix))
-        self.bits = matrix
+        self.bits, self._whole = matrix, PackedPart(matrix, np.arange(self.n, dtype=np.int32))
+        self.degrees = self._whole.degrees
 
     def edge_batches(self) -> Iterator[IndexRows]:
         rows = max(1, 4 * _BATCH_EDGES // max(self.n, 1))
@@ -93,11 +110,10 @@ class DenseGraph(Graph):
     def neighbours_in(self, subset: Bools) -> Int32s:
         packed = np.zeros(self.bits.shape[1], np.uint64)
         packed.view(np.uint8)[: (self.n + 7) // 8] = np.packbits(subset, bitorder="little")
-        return bits.count_within(self.bits, packed)
+        return bits.count_within(self.bits, self._whole.vertices, packed)
 
     def multiply(self, x: Singles, *, precision_bits: int = 12) -> Singles:
-        planes = aligned_zeros((precision_bits, self.bits.shape[1]), np.uint64)
-        return bits.multiply_packed(self.bits, self.degrees, self.density, x, planes)
+        return self._whole.multiply(x, precision_bits=precision_bits)
 
     def induce(self, vertices: Int32s) -> Graph:
         return DenseGraph(bits.induce(self.bits, vertices))
@@ -108,10 +124,6 @@ class SparseGraph(Graph):
         """The edges must be distinct pairs u < v, in order; `graph_from_pairs` takes any."""
         super().__init__(n)
         self.edges, self.m = edges, len(edges)
-
-    @cached_property
-    def degrees(self) -> Int32s:
-        return np.diff(sparse.bucket_starts(self.edges.ravel(), self.n))
 
     def edge_batches(self) -> Iterator[IndexRows]:
         for first in range(0, self.m, _BATCH_EDGES):

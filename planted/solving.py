@@ -49,8 +49,8 @@ class Attempt:
 
 def load_solver(solver: Solver) -> Callable[[Any, Any, Run], Answer]:
     """Importing a solver compiles its kernels, or reads them from the cache."""
-    solve: Callable[[Any, Any, Run], Answer]
-    solve = importlib.import_module(f"planted.solvers.{solver.module}").solve
+    module = importlib.import_module(f"planted.solvers.{solver.module}")
+    solve: Callable[[Any, Any, Run], Answer] = module.solve
     return solve
 
 

@@ -81,7 +81,9 @@ def _from_array(source: Any, format: str | None) -> File:
     isolated: Any = []
     if rows == columns and format != "edgelist":
         matrix = sparse.coo_array(array, dtype=float)
-        matrix = sparse.coo_array(sparse.triu(matrix) if not (matrix != matrix.T).nnz else matrix)
+        matrix = sparse.coo_array(
+            sparse.triu(matrix) if not (matrix - matrix.T).count_nonzero() else matrix
+        )
         matrix.sum_duplicates()
         ends, weights = (
             np.column_stack(matrix.coords)[matrix.data != 0],

@@ -13,7 +13,7 @@ import numpy as np
 
 from planted import limits
 from planted.errors import InvalidInput, TooLarge
-from planted.formats import registry
+from planted.formats import dimacs_binary, registry
 from planted.formats.contract import Content, Edges, Equations, Reading, counted, require_size
 from planted.graph import Graph, graph_from_pairs, pair_keys, sorted_distinct
 from planted.instance import Instance
@@ -36,7 +36,7 @@ def read_instance(
     data = _unpack(data).removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():
         raise InvalidInput("the file is empty")
-    if format == "dimacs" and registry.dimacs_binary.recognises(data):
+    if format == "dimacs" and dimacs_binary.recognises(data):
         format = "dimacs-binary"
     chosen = registry.named(format) if format else registry.detect(data, filename)
     reading = Reading(data, problem, header)

@@ -79,7 +79,7 @@ def _one_for_each_xor(table: Table, rows: Int64s, places: Int32s) -> Int64s:
     arity = rows.shape[1]
     rows = np.take_along_axis(rows, np.abs(rows).argsort(axis=1), axis=1)
     variables, is_negated = np.abs(rows), rows < 0
-    table.require((np.diff(variables) > 0).all(axis=1), places, _LEFT_OVER)
+    table.require(np.diff(variables).min(axis=1, initial=1) > 0, places, _LEFT_OVER)
     patterns = (is_negated << np.arange(arity)).sum(axis=1)
     keys = np.column_stack([variables, is_negated.sum(axis=1) % 2]).astype(np.int32, order="C")
     _, group, sizes = np.unique(keys.view(f"V{4 * arity + 4}").ravel(), False, True, True)

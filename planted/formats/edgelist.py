@@ -39,8 +39,8 @@ def read(reading: Reading) -> Edges:
     firsts = table.firsts[layout.first_row :]
     if not len(firsts) and not is_ours:
         raise InvalidInput(f"the file lists no edges; {_ASK}")
-    has_attributes = bool(len(firsts)) and table.row(layout.first_row, 3)[-1].startswith("{")
-    has_attributes &= not is_ours and table.widths[layout.first_row] > 2 if len(firsts) else False
+    opening = table.row(layout.first_row, 3) if len(firsts) else []
+    has_attributes = len(opening) == 3 and opening[2].startswith("{")
     width = _check_rows(table, layout, separator, has_attributes)
     _check_declared_count(reading, len(firsts))
 

@@ -70,6 +70,7 @@ def write(instance: Instance) -> Iterator[bytes]:
     if isinstance(data, XorSystem) and not data.weights.all():
         raise InvalidInput("format: mtx cannot hold an edge of weight zero; use gset or json")
     field = "real" if isinstance(data, XorSystem) else "pattern"
-    yield f"%%MatrixMarket matrix coordinate {field} symmetric\n{data.n} {data.n} {data.m}\n".encode()
+    yield f"%%MatrixMarket matrix coordinate {field} symmetric\n".encode()
+    yield f"{data.n} {data.n} {data.m}\n".encode()
     for pairs, weights in batches:
         yield numbered_lines("", np.sort(pairs)[:, ::-1], weights)

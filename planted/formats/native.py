@@ -68,7 +68,9 @@ def read(reading: Reading) -> Content:
         if len(weights) != len(rows) or not all(abs(w) <= limits.WEIGHT for w in weights):
             raise InvalidInput(f"weights: expected {len(rows)} numbers within ±{limits.WEIGHT:g}")
     for place, row in enumerate(rows):
-        if key == "edges" and len(row) != 2 or not all(type(v) is int and 0 < v <= n for v in row):
+        if (key == "edges" and len(row) != 2) or not all(
+            type(v) is int and 0 < v <= n for v in row
+        ):
             raise InvalidInput(f"{key}[{place}]: {row!r:.60} does not fit vertices 1 to {n}")
     variables = np.fromiter(itertools.chain.from_iterable(rows), np.int32) - np.int32(1)
     values = None if weights is None else np.array(weights, float)

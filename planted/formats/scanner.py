@@ -123,7 +123,7 @@ def read_whole(
         is_signed = not is_strict and (lead == _MINUS or lead == _PLUS)
         value, is_whole = 0, 0 < end - start - is_signed <= 18
         for offset in range(np.uint32(start + is_signed), np.uint32(end)):
-            digit = np.int64(text[offset]) - _ZERO
+            digit = int(np.int64(text[offset])) - _ZERO
             is_whole &= 0 <= digit <= 9
             value = 10 * value + digit
         if not is_whole or (is_strict and lead == _ZERO and end - start > 1):
@@ -143,7 +143,7 @@ def read_decimal(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, value
         start += lead == _MINUS or lead == _PLUS
         mantissa, digits, point = 0, 0, -1
         for offset in range(start, min(end, start + 17)):
-            digit = np.int64(text[offset]) - _ZERO
+            digit = int(np.int64(text[offset])) - _ZERO
             if 0 <= digit <= 9:
                 mantissa, digits = 10 * mantissa + digit, digits + 1
             elif text[offset] == _POINT and point < 0:

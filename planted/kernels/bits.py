@@ -62,15 +62,14 @@ def members(row: Words) -> Int32s:
 
 
 @kernel
-def count_within(matrix: BitMatrix, subset: Words) -> Int32s:
-    """How many of each row's bits lie in the subset."""
-    n, words = matrix.shape
-    counts = np.empty(n, np.int32)
-    for row in range(n):
+def count_within(matrix: BitMatrix, rows: Int32s, subset: Words) -> Int32s:
+    """How many of each of these rows' bits lie in the subset."""
+    words, counts = matrix.shape[1], np.empty(len(rows), np.int32)
+    for position, row in enumerate(rows):
         total = splat(subset, 0)
         for word in range(0, words, WORDS):
             total += popcount(load(matrix, row * words + word) & load(subset, word))
-        counts[row] = lane_sum(total)
+        counts[position] = lane_sum(total)
     return counts
 
 
@@ -170,7 +169,7 @@ def induce(matrix: BitMatrix, vertices: Int32s) -> BitMatrix:
 
 
 @kernel
-def level_sums(matrix: BitMatrix, rows: Int32s, planes: BitMatrix) -> Int64s:
+def _level_sums(matrix: BitMatrix, rows: Int32s, planes: BitMatrix) -> Int64s:
     """Σⱼ Aᵢⱼ·levelⱼ for each i in `rows`, where planes[b] holds bit b of every level.
 
     Each plane costs one AND and one population count for 512 entries. Planes come in fours.
@@ -193,7 +192,7 @@ def level_sums(matrix: BitMatrix, rows: Int32s, planes: BitMatrix) -> Int64s:
 
 
 @kernel
-def slice_levels(levels: Int32s, planes: BitMatrix) -> None:
+def _slice_levels(levels: Int32s, planes: BitMatrix) -> None:
     """Write bit b of each level to planes[b]. There is a level for every bit of a plane."""
     for plane in range(len(planes)):
         for word in range(planes.shape[1]):
@@ -205,9 +204,9 @@ def slice_levels(levels: Int32s, planes: BitMatrix) -> None:
 
 @fast_kernel
 def multiply_packed(
-    matrix: BitMatrix, degrees: Int32s, density: float, x: Singles, planes: BitMatrix
+    matrix: BitMatrix, rows: Int32s, degrees: Int32s, density: float, x: Singles, planes: BitMatrix
 ) -> Singles:
-    """A·x, with x rounded to as many bits as there are (scratch) planes.
+    """A·x on the submatrix of `rows`, with x rounded to as many bits as there are (scratch) planes.
 
     A = (A − density) + density, and only the first part meets the rounded x. Its norm is about
     √n and not n, so the rounding is not magnified.
@@ -221,9 +220,9 @@ def multiply_packed(
     scale = np.float32(1 / step)
     levels = np.zeros(64 * matrix.shape[1], np.int32)
     for i in range(n):
-        levels[i] = np.int32((x[i] - low) * scale + np.float32(0.5))
-    slice_levels(levels, planes)
-    sums = level_sums(matrix, np.arange(n, dtype=np.int32), planes)
+        levels[np.uint32(rows[i])] = np.int32((x[i] - low) * scale + np.float32(0.5))
+    _slice_levels(levels, planes)
+    sums = _level_sums(matrix, rows, planes)
     lost = density * (total - (step * levels.sum() + low * n))
     product = np.empty(n, np.float32)
     for i in range(n):

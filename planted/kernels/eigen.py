@@ -83,7 +83,8 @@ def extreme_pair(
             continue
         values, vectors = np.linalg.eigh(projected[:size, :size])
         low, high = float(values[0]), float(values[-1])
-        norm, low_error, high_error = max(-low, high), *abs(spill * vectors[-1, [0, -1]])
+        norm = max(-low, high)
+        low_error, high_error = abs(spill * vectors[-1, 0]), abs(spill * vectors[-1, -1])
         wanted = 0 if which == "magnitude" and -low > high else -1
         low_settled = low_error <= tolerance * norm or low_error - low < 0.9 * high
         high_settled = high_error <= tolerance * norm or (

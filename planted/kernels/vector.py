@@ -146,6 +146,16 @@ def lane_sum(_: Any, vector: Any) -> _Definition:
 
 
 @primitive
+def lane_max(_: Any, vector: Any) -> _Definition:
+    """The largest lane, as a signed number."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, "vector.reduce.smax", arguments[0].type.element, arguments[0])
+
+    return vector.lane(vector), emit
+
+
+@primitive
 def popcount(_: Any, value: Any) -> _Definition:
     """The number of set bits in a word, or in each lane of a vector."""
     is_vector = isinstance(value, _VectorType)

@@ -60,8 +60,8 @@ class Source:
             return np.delete(np.arange(bound), self.subset(bound - count, bound))
         chosen = np.empty(0, np.int64)
         while missing := count - len(chosen):
-            batches = []
-            while (lacking := missing - sum(map(len, batches))) > 0:
+            batches: list[Int64s] = []
+            while (lacking := missing - sum(len(batch) for batch in batches)) > 0:
                 batches.append(self.integers(2 * lacking + 8, bound)[:lacking])
             chosen = sorted_distinct(np.concatenate([chosen, *batches]))
         return chosen

@@ -71,6 +71,6 @@ def _entries(
         return
     # A longer equation stands for two of its variables, with the rest as in the answer.
     system = data.reduced.select(data.reduced.arities >= 2)
-    places = (np.arange(system.m)[:, None] + [0, 1]) % system.arities[:, None]
+    places = (np.arange(system.m)[:, None] + np.arange(2)) % system.arities[:, None]
     pairs = system.variables[system.starts[:-1, None] + places]
     yield pairs, system.weights * system.products(answer) * answer[pairs].prod(axis=1)

@@ -1,1 +1,1 @@
-"""Solvers, one to a module. `contract` says what each must do; `planted.specs.catalog` lists them."""
+"""Solvers, one to a module. `contract` says what each must do; `specs.catalog` lists them."""

@@ -234,7 +234,7 @@ def _slope(couplings: Couplings, scale: float, state: _State, stride: int) -> fl
             message = state.heard[slot]
             agreement = message * (mean - message)
             paired += agreement / (_ONE - mean * message + agreement)
-        total += paired / 2
+        total += float(paired) / 2
         count += (pair_starts[i + 1] - pair_starts[i]) / 2
         alone = scale * couplings.bias[i]
         if alone:

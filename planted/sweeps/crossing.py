@@ -68,7 +68,7 @@ class Search:
         value, low, high, width = self._fit(counts, sides[1])
         is_narrow = high - low <= 2 * self.precision * value
         if self.is_whole and (step := math.floor(low)) + 1 >= high:
-            if not is_narrow or any(end in counts for end in (step, step + 1)) and width < 0.25:
+            if not is_narrow or (any(end in counts for end in (step, step + 1)) and width < 0.25):
                 low, high, is_narrow = step, step + 1, True  # whole values can tell no more
         if is_narrow or left < 2:
             reached = f"±{(high - low) / 2 / value:.1%} after {spent:,} trials"

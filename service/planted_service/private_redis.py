@@ -1,4 +1,4 @@
-"""The Redis that `planted serve` keeps for itself: persistent, and on a socket of the user's own."""
+"""The Redis that `planted serve` keeps for itself: persistent, and on a private socket."""
 
 import fcntl
 import os
@@ -44,7 +44,7 @@ class PrivateRedis:
         self.url = f"unix://{self._socket}"
 
     def _take_lock(self, data_dir: Path) -> None:
-        """Every child inherits it, so the folder is free only once all of an earlier run is gone."""
+        """Every child inherits it, so the folder is free only once an earlier run is all gone."""
         os.set_inheritable(self._lock, True)
         for _ in range(40):
             try:

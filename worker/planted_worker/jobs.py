@@ -14,7 +14,7 @@ from planted import limits
 from planted.arrays import Doubles
 from planted.errors import InvalidInput, TooLarge
 from planted.specs import footprint
-from planted.specs.base import parse
+from planted.specs.base import Problem, parse
 from planted.specs.requests import SolveRequest
 from planted.specs.results import (
     ENDED,
@@ -105,6 +105,7 @@ class Jobs:
 
     def _solve(self, request: SolveRequest) -> dict[str, Any]:
         record: dict[str, Any] = {"kind": "solve", "total": 1, "planned": 1, "is_last": 1}
+        problem: Problem
         if request.model is not None:
             problem, n = request.model.problem, request.model.n
             size = footprint.model_bytes(request.model, request.threads)

@@ -7,7 +7,7 @@ own last belief (Onsager's term), and are shifted so that the beliefs add up to 
 import numpy as np
 
 from planted.arrays import Singles
-from planted.graph import Graph
+from planted.graph import Graph, PackedPart
 from planted.kernels.compiler import fast_kernel
 from planted.solvers.clique.rates import size_and_density
 from planted.solvers.clique.tidy import clique_near
@@ -15,7 +15,7 @@ from planted.solvers.contract import Answer, Run
 from planted.specs.options import AmpOptions
 
 
-def log_odds(graph: Graph, k: int, p: float, rounds: int, run: Run) -> Singles:
+def log_odds(graph: Graph | PackedPart, k: int, p: float, rounds: int, run: Run) -> Singles:
     """Up to a constant. After one round they are in the order of the degrees."""
     old, x = np.zeros(graph.n, np.float32), np.full(graph.n, k / graph.n, np.float32)
     field = (graph.degrees * (k / graph.n / p)).astype(np.float32)

@@ -59,7 +59,7 @@ def _dense_part(graph: Graph, proof: Proof) -> Int32s:
 
 
 def _looks_random(graph: Graph, clique: Int32s) -> bool:
-    """Whether the graph outside the clique has the spread of degrees and the triangles of G(n, p)."""
+    """Whether the rest of the graph has the spread of degrees and the triangles of G(n, p)."""
     outside = ~graph.indicator(clique)
     n = int(outside.sum())
     degrees = graph.neighbours_in(outside)[outside]

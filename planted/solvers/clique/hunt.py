@@ -13,7 +13,7 @@ import numpy as np
 
 from planted import chance
 from planted.arrays import Int32s
-from planted.graph import DenseGraph, Graph
+from planted.graph import DenseGraph, Graph, PackedPart
 from planted.kernels import bits
 from planted.solvers.clique import tabu, tidy
 from planted.solvers.clique.amp import log_odds
@@ -47,7 +47,7 @@ class Hunt:
     def _ranking(self) -> Int32s:
         return self._rank(self._graph, 3)
 
-    def _rank(self, graph: Graph, rounds: int) -> Int32s:
+    def _rank(self, graph: Graph | PackedPart, rounds: int) -> Int32s:
         scores = log_odds(graph, min(self._wanted, graph.n), self._p, rounds, self._run)
         return np.argsort(-scores).astype(np.int32)
 
@@ -75,14 +75,15 @@ class Hunt:
 
     def _walks(self, seeds: list[int], ranked: Int32s, steps: int, seat: Seat) -> Search:
         """Search among `ranked`, the likeliest first, which are all neighbours of the seeds."""
-        # A large part of the clique is enough to complete it, and is met sooner than the whole.
-        size = min(round(0.88 * (self._wanted - len(seeds))), _MOST_WALKERS, len(ranked) - 10)
+        size = min(self._wanted - len(seeds), _MOST_WALKERS, len(ranked) - 10)
+        if len(seeds) > 1:  # a camouflaged clique is met sooner by its parts
+            size = min(size, self._chance_size - len(seeds))
         if size < 2:
             self.offer(np.append(ranked, seeds).astype(np.int32))
             yield 2e-5
             return
         matrix = bits.induce(self._graph.bits, ranked)
-        temper = tabu.Temper(ban=6, stay=4, patience=100, favour=60 + len(ranked) // 16)
+        temper = tabu.Temper(ban=10, stay=5, patience=200, favour=80 + len(ranked) // 16)
         yield 1e-4 + 3e-11 * self._graph.n * len(ranked)
         for _ in range(max(1, steps // _WALK_STEPS)):
             found = tabu.walk(matrix, size, min(steps, _WALK_STEPS), temper, kernel_seed(seat.rng))
@@ -92,7 +93,8 @@ class Hunt:
     def _neighbours(self, seeds: list[int], rounds: int) -> Int32s:
         """The seeds' common neighbours, likeliest first."""
         common = bits.members(np.bitwise_and.reduce(self._graph.bits[seeds]))
-        return common[self._rank(self._graph.induce(common), rounds)] if len(common) else common
+        part = PackedPart(self._graph.bits, common)
+        return common[self._rank(part, rounds)] if len(common) else common
 
     def _seeds(self, ranking: Int32s, seat: Seat) -> Iterator[tuple[int, int]]:
         """This thread's share of the top of the ranking, over and over with more effort."""
@@ -106,7 +108,7 @@ class Hunt:
         """The larger a neighbourhood, the more its ranking is worth and the longer its search."""
         size = self._graph.n * self._p
         rounds, kept = 2 if size < 3000 else 3, min(1.0, (1200 / size) ** 0.45)
-        steps = int(min(max(8 * size, 8000), 100_000))
+        steps = int(min(max(7 * size, 8000), 100_000))
         yield from self._walks([], self._ranking[: int(kept * self._graph.n)], steps, seat)
         for seed, effort in self._seeds(self._ranking, seat):
             ranked = self._neighbours([seed], rounds)

@@ -33,8 +33,10 @@ def solve(graph: Graph, options: QuasipolyOptions, run: Run) -> Answer:
             found = np.append(later[seed], np.int32(vertex))
             if len(found) == size:
                 inside = graph.indicator(found)
-                grown = np.flatnonzero(graph.neighbours_in(inside) + inside == size)
-                found = grown.astype(np.int32) if graph.is_clique(grown) else found
+                grown = np.flatnonzero(graph.neighbours_in(inside) + inside == size).astype(
+                    np.int32
+                )
+                found = grown if graph.is_clique(grown) else found
             best = max(best, found, key=len)
             if len(best) >= max(k, size):
                 return Answer(best)
@@ -42,7 +44,7 @@ def solve(graph: Graph, options: QuasipolyOptions, run: Run) -> Answer:
 
 
 def _seeds(matrix: BitMatrix, size: int, run: Run) -> Iterator[Int32s]:
-    """Every clique of this size, and before the first of them each smaller one that sets a record."""
+    """Every clique of this size, and before the first each smaller one that sets a record."""
     candidates = np.zeros((size + 1, matrix.shape[1]), np.uint64)
     if size:
         candidates[0] = bits.pack(np.arange(len(matrix), dtype=np.int32), matrix.shape[1])

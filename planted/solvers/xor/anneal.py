@@ -81,7 +81,7 @@ class Annealer:
         errors would be typical noise (Nishimori's), so that it is not forgotten."""
         best, idle = self._best, 0
         weights = np.abs(np.concatenate(self._couplings.weights))
-        typical_weight = float(weights.sum()) / max(np.count_nonzero(weights), 1)
+        typical_weight = float(weights.sum()) / max(int(np.count_nonzero(weights)), 1)
         for length in self._lengths(_FIRST_SWEEPS if self._replicas.count > 1 else 8):
             before = best.unsatisfied
             noise = min(max(before / best.system.total_weight, 0.03), 0.49)

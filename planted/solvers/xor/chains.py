@@ -121,8 +121,8 @@ def sweep(votes: Votes, state: Words, beta: float, sweeps: int, seed: int) -> No
             dice = roll(dice)
             slack = -np.log((np.int64(dice >> np.uint64(11)) + 1) * 2.0**-53) / (2 * beta)
             # The votes for 1 that a chain needs to end at 1, if it is now at 0 and if at 1.
-            to_rise = max(np.int64(np.floor((total - slack) / 2)) + 1, 0)
-            to_stay = min(np.int64(np.ceil((total + slack) / 2)), (1 << _DIGITS) - 1)
+            to_rise = max(int(np.floor((total - slack) / 2)) + 1, 0)
+            to_stay = min(int(np.ceil((total + slack) / 2)), (1 << _DIGITS) - 1)
             own, enough = load(state, i * WORDS), ~zero
             for digit in range(_DIGITS):
                 differs = own & -((to_rise ^ to_stay) >> digit & 1)

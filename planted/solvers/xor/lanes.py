@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.arrays import Doubles
-
 
 def lane_format(
-    weights: list[NDArray[Any]], totals: Doubles
+    weights: list[NDArray[Any]], totals: NDArray[Any]
 ) -> tuple[type[np.signedinteger], float]:
     """The lane type, and the scale by which to multiply the weights before rounding them.
 

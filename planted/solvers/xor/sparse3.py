@@ -79,7 +79,7 @@ class Sparse3:
         self._lock = threading.Lock()
 
     def plain(self, rng: np.random.Generator) -> Search:
-        """Chains on the original equations alone, which is all that a dense or small system needs."""
+        """Chains on the original equations alone, which is all that a small system needs."""
         yield from self._wander([self._couple(self._originals, _PLAIN)], rng)
 
     def derived(self, rng: np.random.Generator) -> Search:

@@ -56,7 +56,7 @@ def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoi
 async def read_plot_svg(
     job_id: Id, context: Shared, choice: Annotated[ChartChoice, Query()]
 ) -> Response:
-    """A sweep's curves, heat map or thresholds; for a solve, its matrix before and after sorting."""
+    """A sweep's curves, heat map or thresholds; for a solve, its matrix as given and sorted."""
     image = await context.heavy(lambda: _image(context, job_id, "svg", choice))
     return Response(image, media_type="image/svg+xml")
 

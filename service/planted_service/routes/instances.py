@@ -3,11 +3,10 @@
 import io
 from typing import Annotated, Literal
 
+import numpy as np
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
-
-import numpy as np
 
 from planted.errors import InvalidInput
 from planted.formats import read_instance, write_instance

@@ -1,0 +1,302 @@
+import gzip
+import io
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import plain
+import pytest
+import scipy.io
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import planted
+from planted import archive, limits
+from planted.formats import read_instance
+from planted.formats.registry import FORMATS
+from planted.graph import graph_from_pairs
+from planted.instance import Instance
+from planted.system import XorSystem
+
+
+def read(text, problem="maxcut", **options):
+    return read_instance(text.encode() if isinstance(text, str) else text, problem, **options)
+
+
+def content(instance, by_name=True):
+    """Vertices, and edges or equations with their weights, in no particular order."""
+    numbers = [str(i + 1) for i in range(instance.n)]
+    names, data = (instance.labels or numbers) if by_name else numbers, instance.data
+    if isinstance(data, XorSystem):
+        sign = -1 if instance.problem == "maxcut" else 1
+        rows = zip(plain.rows_of(data), sign * data.weights, strict=True)
+    else:
+        rows = ((pair, 1) for pair in data.edges.tolist())
+    return sorted(names), sorted((sorted(names[v] for v in row), weight) for row, weight in rows)
+
+
+PATH = (["1", "2", "3"], [(["1", "2"], 2.5), (["2", "3"], -1)])
+GRAPHML = """<?xml version="1.0"?><!DOCTYPE graphml SYSTEM "absent.dtd"><graphml>
+<key id="w" for="edge" attr.name="weight"><default>-1</default></key><graph>
+<node id="1"/><node id="2"/><node id="3"/><edge source="1" target="2"><data key="w"> 2.5 </data></edge>
+<edge source="2" target="3"/></graph></graphml>"""
+SAME_PATH = [
+    "1 2 2.5\n2 3 -1",
+    "\ufeff1\t2\t2.5\r\n\r\n2\t3\t-1\r\n",
+    "1 2 2.5\r2 3 -1\r",
+    "# a comment\n  1   2  2.5 # another\n% a third\n2\t3 −1\n",
+    "1 2 2,5\n2 3 -1\n",
+    "from;to;weight\n1;2;2,5\n2;3;-1\n;;\n",
+    'Exported today,,\n\n"a","b","c"\n"1","2","2,5"\n"2","3","-1"\n',
+    "sep=;\nSource;Target;Type;Weight\n1;2;Undirected;2.5\n2;3;Undirected;-1\n",
+    "My little network of three\n1 2 25e-1\n2 3 -\n",
+    "weight,target,source\n2.5,2,1\n-1,3,2\n",
+    ",0,1,2\n0,1,2,2.5\n1,2,3,-1.0\n",
+    '"from" "to" "weight"\n"1" 1 2 2.5\n"2" 2 3 -1\n',
+    "1, 2, 2.5, 1407470400,\n2, 3, -1, 1407470401,\n",
+    "1 2 {'colour': 'a, b', 'weight': 2.5}\n2 3 {'weight': np.int64(-1)}\n",
+    "1.0 2 2.5\n2.0 3 -1\n",
+    "3 2\n1 2 2.5\n2 3 -1\n",
+    "c note\np edge 3 2\ne 1 2 2.5\nc more\ne 2 3 -1\n",
+    "%MatrixMarket MATRIX coordinate real symmetric\n%\n\n 3 3 3\n2 1 2.5\n3 2 -1\n3 1 0\n",
+    "%%MatrixMarket matrix array real symmetric\n3 3\n0\n2.5\n0\n0\n-1\n0\n",
+    'Creator "me" graph [ node [ id 7 label "1" x [ id 0 ] ] node [ id 8 label "2" ] node [ id 9 label "3" ]\n'
+    "edge [ source 7 target 8 value 2.5 ] edge [ source 8 target 9 weight -1 ] ]",
+    GRAPHML,
+    '{"n": 3, "edges": [[1, 2], [2, 3]], "weights": [2.5, -1]}',
+]
+
+
+@pytest.mark.parametrize("text", SAME_PATH)
+def test_one_graph_in_many_spellings(text):
+    assert content(read(text)) == content(read(gzip.compress(text.encode()))) == PATH
+
+
+def test_metis():
+    text = "% sizes, two weights\n3 2 111 2\n1 5 5 2 2.5\n1 5 5 1 2.5 3 -1\n1 5 5 2 -1\n"
+    assert content(read(text, filename="a.graph.gz")) == PATH
+    assert read("4 1\n\n3\n2", "clique", filename="b.metis").n == 4
+
+
+def saved(write):
+    file = io.BytesIO()
+    write(file)
+    return file.getvalue()
+
+
+def test_what_other_libraries_write():
+    graph = nx.relabel_nodes(nx.karate_club_graph(), lambda vertex: vertex + 1)
+    wanted = content(planted.read(graph, "maxcut"))
+    table, matrix = nx.to_pandas_edgelist(graph), nx.to_scipy_sparse_array(graph)
+    writers = [nx.write_edgelist, nx.write_weighted_edgelist, nx.write_gml, nx.write_graphml]
+    files = [saved(lambda file, write=write: write(graph, file)) for write in writers]
+    files += [table.to_csv(), table.to_csv(sep="\t", index=False), table.to_string(index=False)]
+    files += [table.astype(float).to_csv(sep=";", decimal=",").replace(",0;", ";")]
+    files += [saved(lambda file: np.savetxt(file, table.to_numpy()))]
+    files += [saved(lambda file: scipy.io.mmwrite(file, matrix, symmetry="symmetric"))]
+    for file in files:
+        assert content(read(file)) == wanted
+    assert isinstance(table, pd.DataFrame) and len(wanted[1]) == 78
+
+
+@pytest.mark.parametrize("n", [1, 9, 63, 200])
+def test_packed_formats(n):
+    matrix = plain.random_matrix(np.random.default_rng(n), n, 0.4)
+    preamble = f"c made up\np edge {n} {matrix.sum() // 2}\n".encode()
+    rows = (np.packbits(matrix[i, : i + 1]).tobytes() for i in range(n))
+    binary = b"%d\n" % len(preamble) + preamble + b"".join(rows)
+    six = nx.to_graph6_bytes(nx.from_numpy_array(matrix))
+    for file, name in ((binary, ""), (six, ""), (six[10:], "g.g6")):
+        assert np.array_equal(plain.matrix_of(read(file, "clique", filename=name).data), matrix)
+    with pytest.raises(planted.InvalidInput, match="cut short"):
+        read(binary[:-1], "clique")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("5 70\n70 9007199254740993\n", ["5", "70", "9007199254740993"]),
+        ("007 7\n7 123456789012345678901234\n", ["007", "7", "123456789012345678901234"]),
+        ("1.1 1.10\n-1 +1\n", ["1.1", "1.10", "-1", "+1"]),
+        ("c#1 b\nb NA\n", ["c#1", "b", "NA"]),
+        ('From,To\n"Ng, A ""B""",Åsa\nÅsa,"two\nlines"\n', ['Ng, A "B"', "Åsa", "two\nlines"]),
+        ("New York\tSan José\nSan José\tLima\n", ["New York", "San José", "Lima"]),
+        ("node_1,node_2\nx,y\ny,z\n", ["x", "y", "z"]),
+        ("8 8\n1 2\n", ["1", "2", "8"]),
+        ('graph [ node [ id 1 label "a&amp;b&c" ] node [ id 2 label "&#233;" ] ]', ["a&b&c", "é"]),
+        ('graph [ node [ id 1 label "a" ] node [ id 2 label "a" ] ]', ["1", "2"]),
+    ],
+)
+def test_names_come_back_as_written(text, names):
+    assert read(text, "clique").labels == names
+
+
+def test_notes_list_what_was_changed():
+    notes = read("a b 3\nb a 4\nc c 1\n", "bisection").notes
+    assert notes == ("columns ignored: 3", "1 loop dropped", "1 repeated or reversed edge merged")
+    assert read("p edge 3 4\ne 1 2\ne 2 3\n", "clique").notes == (
+        "the header counts each edge twice",
+    )
+
+
+def test_signs_and_repeats():
+    network = read("a b 5\nb a -2\nb c 0\nc c -1\n", "xor", weights="sign")
+    assert network.data.weights.tolist() == [1, -1, 0, -1]
+    assert planted.solve(network).metrics.unsatisfied == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "assignment", "unsatisfied"),
+    [
+        ("p cnf 3 3\nx3 0\nx-1 0\nx 1 2 -3 0\n", [1, -1, -1], 0),
+        ("p xnf 2 3\nx 2 2 1 0\nx -2 0\nx 2 2 0\n", [-1, 1], 1),
+        ("p cnf 2 3\n1 0 -1\n2 0 1 -2 0\n0\n", [-1, -1], 0),
+        ("p cnf 3 6\n1 2 3 0\n-3 1 -2 0\n-1 2 -3 0\n-1 -2 3 0\n-1 0\nx-2 0\n%\n0\n", [1, 1, -1], 0),
+    ],
+)
+def test_parities(body, assignment, unsatisfied):
+    result = planted.solve(read(body, "xor"))
+    assert (result.assignment, result.metrics.unsatisfied) == (assignment, unsatisfied)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" \n", "empty"),
+        ("# only this\n", "no edges"),
+        ("p edge 3 2\ne 1 2\ne 1 x\n", "line 3: 'x' is not a whole number"),
+        ("p edge 3 1\r\n\r\ne 0 2\r\n", "line 3: vertex '0' is not within 1 to 3"),
+        ("p edge 9 7\ne 1 2\n", "cut short"),
+        ("p edge 3 2e 1 2e 2 3", "--data-binary"),
+        ("e 1 2\ne 2 3\n", "p edge"),
+        ("p sp 3 1\na 1 2 3\n", "not supported"),
+        ("p edge 99999999999 1\ne 1 2\n", "too many vertices"),
+        ("p cnf 3 1\nx1 2\n", "cut short"),
+        ("p cnf 3 2\nx1 2\nx2 3 0\n", "line 3: the equation before"),
+        ("p cnf 3 3\n1 2 0\n-1 -2 0\n1 -2 0\n", "line 4: this clause is left over"),
+        ("3 3\n1 2 1\n2 3 1\n", "cut short"),
+        ("3 1\n1 2 inf\n", "line 2: the weight 'inf'"),
+        ("a b 1_0\n", "not a number"),
+        ("1;2;1,250\n2;3;3,500\n", "decimals or thousands"),
+        ("1 2\n2 3\n3", "line 3: expected two names"),
+        ("1 2 3\n2 1\n3 1 4 5\n", "format="),
+        ("a,b\nc,\n", "line 2: a name is missing"),
+        ('a,b\nc,"d\n', "line 2: a quote is never closed"),
+        ("person,friend\nAda,Bo\nBo,Cy\nCy,Ada\n", "header=true"),
+        ("from,to\na,b\nfrom,to\nb,c\n", "line 3: the header's words"),
+        ("1 2\n2 3\n3 4\n4 5\n5 NA\n", "missing name"),
+        ("1 2\n2 3\n3 4\n4 5\nTotal: 4\n", "footer"),
+        ("a #b\n#b c\n", "line 2: this may be a comment or an edge"),
+        ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"),
+        ("# Nodes: 9 Edges: 7\n1 2\n", "cut short"),
+        ("% bip unweighted\n1 1\n", "bipartite"),
+        ("%%MatrixMarket matrix coordinate real general\n2 3 0\n", "square"),
+        ("%%MatrixMarket matrix coordinate complex general\n2 2 0\n", "not supported"),
+        ("graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]", "line 2: no node has the id '2'"),
+        ("graph [ node [ id 1 ]", "cut short"),
+        (
+            '<!DOCTYPE g [<!ENTITY e "x">]><graphml><graph><node id="&e;"/></graph></graphml>',
+            "entities",
+        ),
+        (GRAPHML.replace('id="3"', 'id="3&e;"'), "entities"),
+        (GRAPHML[:-5], "bad XML"),
+        ('{"nodes": [], "links": []}', "not supported"),
+        ("*Vertices 3\n", "Pajek is not supported"),
+        ("digraph g {\n a -> b\n}", "DOT is not supported"),
+        ("a b\n".encode("utf-16"), "UTF-16"),
+        (b"a b\n\xe9 c\n", "line 2: not UTF-8"),
+        (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(planted.InvalidInput, match=cause):
+        read(text, "xor")
+
+
+def test_the_header_option_settles_doubt():
+    text = "person,friend\nAda,Bo\nBo,Cy\nCy,Ada\n"
+    assert [read(text, header=header).n for header in (True, False)] == [3, 5]
+
+
+def test_unpacking_stops_at_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10_000)
+    with pytest.raises(planted.TooLarge, match="unpacks"):
+        read(gzip.compress(b"1 2\n" * 100_000))
+
+
+@st.composite
+def instances(draw):
+    problem, n = draw(st.sampled_from(["xor", "maxcut", "clique"])), draw(st.integers(1, 12))
+    name = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=4)
+    name |= st.sampled_from(["source", "target", "1.0", "1", "#", "p", "{", "NA"])
+    labels = draw(st.none() | st.lists(name, min_size=n, max_size=n, unique=True))
+    low, high = draw(st.sampled_from([(2, 2), (1, 5)])) if problem == "xor" else (2, 2)
+    rows = draw(st.lists(st.lists(st.integers(0, n - 1), min_size=low, max_size=high), max_size=12))
+    if problem == "clique":
+        return Instance(
+            problem, graph_from_pairs(n, np.array(rows, np.int32).reshape(-1, 2)), labels
+        )
+    weight = draw(st.sampled_from([st.sampled_from([-1, 1]), st.floats(-1e15, 1e15)]))
+    weights = draw(st.lists(weight, min_size=len(rows), max_size=len(rows)))
+    return Instance(problem, plain.system_of(n, rows, weights), labels)
+
+
+@settings(max_examples=500)
+@given(instances())
+def test_what_is_written_or_stored_reads_back(instance):
+    stored = archive.unpack(archive.describe(instance, "id"), bytes(archive.pack(instance)))
+    assert content(stored) == content(instance)
+    for name in (name for name, format in FORMATS.items() if format.write):
+        try:
+            file = planted.write(instance, name)
+        except planted.InvalidInput:
+            assert name != "json" and instance.problem != "clique"
+            continue
+        again = read(file, instance.problem, format=None if instance.m else name)
+        keeps_names = name in ("json", "edgelist")
+        assert content(again, keeps_names) == content(instance, keeps_names)
+
+
+SEEDS = [text.encode() for text in SAME_PATH] + [
+    b"p cnf 3 3\nx1 2 0\n1 3 0\n-1 -3 0\n%\n0\n",
+    b"3 2 1\n2 5\n1 5 3 1\n2 1\n",
+    b"11\np edge 3 1\n\0\x80\0",
+    b">>graph6<<DQc\n",
+    b'# planted edge list. Nodes: 3 Edges: 1\n# isolated: "c"\na b\n',
+    b'{"n": 2, "labels": ["a", "b"], "equations": [[1], [1, 2]], "weights": [1, -1]}',
+]
+SCRAPS = [bytes([byte]) for byte in b' \t\n\r,;"#%-.09xpe[]{}<>&\xff\0'] + [
+    b"9" * 25,
+    b"1e999",
+    b"",
+]
+
+
+@pytest.mark.parametrize("seed", range(len(SEEDS)))
+def test_any_bytes_give_an_instance_or_a_clear_error(seed):
+    rng, outcomes = np.random.default_rng(seed), set()
+    for _ in range(600):
+        data = bytearray(SEEDS[seed])
+        for _ in range(rng.integers(1, 4)):
+            at = rng.integers(len(data) + 1)
+            data[at : at + rng.choice([0, 1, 1, 5, 99])] = SCRAPS[rng.integers(len(SCRAPS))]
+        format = rng.choice([None, None, "metis", rng.choice(list(FORMATS))])
+        try:
+            instance = read(bytes(data), rng.choice(["xor", "clique"]), format=format)
+        except planted.InvalidInput as error:
+            outcomes.add(str(error))
+            continue
+        names, rows = content(instance)
+        assert len(set(names)) == instance.n and len(rows) == instance.m
+    assert len(outcomes) > 3
+
+
+def test_python_objects():
+    matrix = np.array([[0, 2.5, 0, 0], [2.5, 0, -1, 0], [0, -1, 0, 0], [0, 0, 0, 0]])
+    wanted = (["0", "1", "2", "3"], [(["0", "1"], 2.5), (["1", "2"], -1)])
+    for source in (matrix, scipy.sparse.csr_array(matrix), nx.from_numpy_array(matrix)):
+        assert content(planted.read(source, "maxcut")) == wanted
+    assert content(planted.read(np.array([[1, 2, 2.5], [2, 3, -1]]), "maxcut")) == PATH
+    assert content(planted.read(([[0, 1, 2]], [-1]), "xor"))[1] == [(["0", "1", "2"], -1)]
+    with pytest.raises(planted.InvalidInput, match="edges or a matrix"):
+        planted.read(np.array([[0, 1], [1, 2]]), "clique")

@@ -1,0 +1,273 @@
+"""Each kernel against plain numpy or brute force. CI also runs this file for a generic CPU."""
+
+import itertools
+
+import networkx as nx
+import numpy as np
+import plain
+import pytest
+
+import planted
+from planted.graph import PackedPart, graph_from_pairs
+from planted.instance import Instance
+from planted.kernels import bits
+from planted.kernels.alarm import new_alarm
+from planted.kernels.eigen import extreme_pair
+from planted.kernels.vector import WORDS, aligned_zeros
+from planted.solvers.beliefs import Propagation
+from planted.solvers.certificate import is_certified
+from planted.solvers.clique import cores, tabu, tidy
+from planted.solvers.contract import Run
+from planted.solvers.couplings import couplings_of_system
+from planted.solvers.xor import chains, checks, exhaustive
+from planted.solvers.xor.elimination import eliminate
+from planted.solvers.xor.replicas import LaneReplicas, SingleReplica
+
+AWKWARD_SIZES = [1, 2, 63, 64, 65, 511, 513, 600]
+
+
+@pytest.fixture(params=range(4))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+@pytest.fixture
+def run():
+    return Run(seed=0, alarm=new_alarm(600))
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse"])
+@pytest.mark.parametrize("n", AWKWARD_SIZES)
+def test_graph_operations(n, form):
+    rng = np.random.default_rng(n)
+    matrix = plain.random_matrix(rng, n, 0.4)
+    graph, subset = plain.graph_of(matrix, form), rng.random(n) < 0.5
+    order, x = rng.permutation(n)[: n // 2 + 1].astype(np.int32), rng.standard_normal(n, np.float32)
+    assert np.array_equal(plain.matrix_of(graph), matrix)
+    assert np.array_equal(graph.degrees, matrix.sum(axis=1))
+    assert np.array_equal(graph.neighbours_in(subset), matrix @ subset)
+    assert graph.cut(subset) == matrix[subset][:, ~subset].sum()
+    assert np.array_equal(plain.matrix_of(graph.induce(order)), matrix[order][:, order])
+    assert np.allclose(graph.multiply(x), matrix @ x, atol=0.04)
+    part = PackedPart(graph.bits, order)
+    assert np.allclose(part.multiply(x[order]), matrix[order][:, order] @ x[order], atol=0.04)
+
+
+@pytest.mark.parametrize("n", AWKWARD_SIZES)
+def test_mirror_leaves_the_padding_empty(n):
+    lower = np.tril(np.random.default_rng(n).random((n, n)) < 0.5)
+    matrix = bits.empty_matrix(n)
+    matrix.view(np.uint8)[:, : (n + 7) // 8] = np.packbits(lower, axis=1, bitorder="little")
+    bits.mirror(matrix)
+    assert np.array_equal(plain.unpacked(matrix)[:, :n], lower ^ lower.T)
+    assert not plain.unpacked(matrix)[:, n:].any()
+
+
+def test_pairs_become_a_simple_graph(rng):
+    pairs = rng.integers(50, size=(300, 2), dtype=np.int32)
+    wanted = sorted({(min(u, v), max(u, v)) for u, v in pairs.tolist() if u != v})
+    assert list(map(tuple, graph_from_pairs(50, pairs).edges.tolist())) == wanted
+
+
+@pytest.mark.parametrize("n", [1, 3, 40, 300])
+@pytest.mark.parametrize("which", ["largest", "magnitude"])
+def test_lanczos(rng, n, which):
+    matrix = rng.standard_normal((n, n)).astype(np.float32)
+    matrix = matrix + matrix.T - 0.2
+    start, values = rng.standard_normal(n, np.float32), np.linalg.eigvalsh(matrix)
+    found = extreme_pair(
+        matrix.__matmul__, start, which=which, tolerance=1e-4, alarm=new_alarm(600)
+    )
+    wanted = values[-1] if which == "largest" else values[np.abs(values).argmax()]
+    assert found.value == pytest.approx(wanted, rel=1e-3, abs=1e-3)
+    assert found.norm == pytest.approx(np.abs(values).max(), rel=1e-3)
+    assert np.linalg.norm(matrix @ found.vector - found.value * found.vector) < 1e-3 * found.norm
+
+
+def test_reduction_changes_the_score_by_a_constant(rng):
+    rows = [rng.integers(6, size=rng.integers(0, 9)) for _ in range(40)]
+    system = plain.system_of(6, rows, rng.integers(-3, 4, 40))
+    everything = plain.all_assignments(6)
+    gap = plain.unsatisfied(system, everything) - plain.unsatisfied(system.reduced, everything)
+    assert np.ptp(gap) == 0
+    assert all(row == sorted(set(row)) for row in plain.rows_of(system.reduced))
+    x = everything[13].astype(np.int8)
+    assert system.unsatisfied(x) == plain.unsatisfied(system, x)
+
+
+def test_exhaustion(rng):
+    system = plain.random_system(rng, 11, 60, weights=rng.standard_normal(9)).reduced
+    least = plain.unsatisfied(system, plain.all_assignments(11)).min()
+    assert system.unsatisfied(exhaustive.best_assignment(system)) == pytest.approx(least)
+
+
+@pytest.mark.parametrize("arities", [(2,), (3,), (1, 2, 5), (60,)])
+def test_elimination(rng, arities):
+    outcomes = set()
+    for n, m in itertools.product((5, 70, 700), (0.4, 0.92, 1.0, 1.5)):
+        system = plain.random_system(rng, n, int(m * n), arities).reduced
+        assignment, consistent = eliminate(system, new_alarm(600))
+        assert consistent == plain.is_consistent(system)
+        assert (system.unsatisfied(assignment) == 0) == consistent
+        outcomes.add(consistent)
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("kind", [LaneReplicas, SingleReplica])
+@pytest.mark.parametrize("scale", [1, 300, 10**6, 0.37])
+def test_annealing_samples_the_boltzmann_distribution(kind, scale):
+    rng = np.random.default_rng(1)
+    system = plain.random_system(rng, 5, 12, weights=scale * np.array([-2, -1, 1, 2])).reduced
+    couplings = couplings_of_system(system)
+    unit = 1 if scale >= 1 else np.abs(system.weights).max()
+    energies = 2 * plain.unsatisfied(system, plain.all_assignments(5)) / scale
+    chances = np.exp(-energies / 3) / np.exp(-energies / 3).sum()
+    replicas, seen = kind(couplings, rng), []
+    replicas.restart(None)
+    for _ in range(3000):
+        replicas.sweep(np.full(3, 3 * scale / unit))
+        spins = replicas._rows[:5, 0] | 1 if kind is LaneReplicas else replicas.best()[0]
+        seen.append(2 * system.unsatisfied(spins.astype(np.int8)) / scale)
+    assert np.mean(seen) == pytest.approx(chances @ energies, abs=0.35)
+
+
+def test_the_best_lane_is_the_best(rng):
+    system = plain.random_system(rng, 30, 90, weights=(-3, -1, 2)).reduced
+    replicas = LaneReplicas(couplings_of_system(system), rng)
+    replicas.restart(None)
+    replicas.sweep(np.full(2, 5.0))
+    scores = plain.unsatisfied(system, (replicas._rows[:30] | 1).T)
+    best, ties = replicas.best()
+    assert (system.unsatisfied(best), ties) == (scores.min(), (scores == scores.min()).sum())
+
+
+def test_belief_propagation_is_exact_on_a_tree(rng, run):
+    rows = [[0], [3], [5], [6], [8], [0, 1], [1, 2, 3], [2, 4], [4, 5, 6, 7], [7, 8]]
+    system = plain.system_of(9, rows, rng.choice([-1, 1], len(rows)))
+    fit = Propagation(
+        couplings_of_system(system), np.full(9, 0.1, np.float32), theta=0.7, learns=False
+    )
+    for _ in range(30):
+        fit.advance()
+    everything, broken = (
+        plain.all_assignments(9),
+        plain.unsatisfied(system, plain.all_assignments(9)),
+    )
+    ratios = 1.7 ** (system.m - broken) * 0.3**broken
+    assert np.allclose(fit.means, ratios @ everything / ratios.sum(), atol=1e-4)
+    assert fit.evidence() == pytest.approx(np.log(ratios.mean()), abs=1e-3)
+
+
+def test_derived_checks_hold_without_noise(rng):
+    instance = planted.generate(problem="xor", arity=3, n=300, m=900, q=0, seed=rng.integers(99))
+    system, values = instance.data, np.append(instance.truth, 1)
+    levels = checks.derive(
+        300, system.rows(3), (system.weights < 0).astype(np.int32), new_alarm(600)
+    )
+    assert {level.arity for level in levels} == {1, 2, 3}
+    for level in levels:
+        assert np.array_equal(values[level.variables].prod(axis=1), 1 - 2 * level.odd)
+        assert ((level.variables < 300).sum(axis=1) == level.arity).all()
+
+
+def chain_values(state, n):
+    return plain.unpacked(state[:n]).T.astype(int)
+
+
+def test_cold_chains_take_the_weighted_majority(rng):
+    n, weights = 12, [1, 6, 4]
+    levels = []
+    for arity, count in ((3, 90), (2, 25), (1, 5)):
+        variables = np.full((count, 3), n, np.int32)
+        variables[:, :arity] = [rng.choice(n, arity, replace=False) for _ in range(count)]
+        levels.append(
+            checks.Checks(arity, 1, variables, rng.integers(2, size=count, dtype=np.int32))
+        )
+    state = aligned_zeros((n + 2, WORDS), np.uint64)
+    state[:n], state[n + 1] = rng.integers(2**64, size=(n, WORDS), dtype=np.uint64), 2**64 - 1
+    wanted = chain_values(state, n + 1)
+
+    def broken(values, level):
+        return ((values[:, level.variables].sum(axis=2) + level.odd) % 2).sum(axis=1)
+
+    first = levels[0]
+    assert np.array_equal(
+        chains.violations(state.ravel(), first.variables, first.odd), broken(wanted, first)
+    )
+    for i in range(n):
+        flipped = wanted ^ (np.arange(n + 1) == i)
+        cost = sum(
+            w * (broken(flipped, c) - broken(wanted, c))
+            for w, c in zip(weights, levels, strict=True)
+        )
+        wanted[cost <= 0] = flipped[cost <= 0]
+    chains.sweep(chains.lay_out(n, levels, weights), state.ravel(), 1e6, 1, 1)
+    assert np.array_equal(chain_values(state, n + 1), wanted)
+
+
+def test_a_certificate_is_never_wrong(rng, run):
+    certified = 0
+    for noise in np.linspace(0, 0.4, 30):
+        pairs = np.argwhere(np.triu(rng.random((10, 10)) < 0.6, 1)).astype(np.int32, order="C")
+        weights = np.where(rng.random(len(pairs)) < noise, -1, 1) * rng.choice(
+            [1, rng.choice([2, 0.3])], len(pairs)
+        )
+        everything = plain.all_assignments(10)
+        scores = everything[:, pairs].prod(axis=2) @ weights
+        for place in np.argsort(-scores)[:8:2]:
+            if is_certified(pairs, weights.astype(float), everything[place].astype(np.int8), run):
+                assert scores[place] == pytest.approx(scores.max())
+                certified += 1
+    assert certified > 5
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse"])
+@pytest.mark.parametrize(("n", "p"), [(30, 0.9), (70, 0.5), (600, 0.1), (200, 0.01)])
+def test_branch_and_bound(rng, form, n, p):
+    matrix = plain.random_matrix(rng, n, p)
+    graph, twin = plain.graph_of(matrix, form), nx.from_numpy_array(matrix)
+    metrics = planted.solve(Instance("clique", graph), solver="exact").metrics
+    assert metrics.optimal and metrics.is_clique
+    assert metrics.size == max(map(len, nx.find_cliques(twin)))
+    assert cores.peeling_order(graph, new_alarm(600))[1].tolist() == list(
+        nx.core_number(twin).values()
+    )
+
+
+@pytest.mark.parametrize("favour", [0, 60])
+@pytest.mark.parametrize("size", [9, 15, 16, 40])
+def test_a_walk_ends_at_a_clique(rng, size, favour):
+    matrix = plain.random_matrix(rng, 530, 0.2)
+    hidden = rng.choice(530, size + 6, replace=False)
+    matrix[np.ix_(hidden, hidden)] = 1
+    graph = plain.graph_of(matrix)
+    found = tabu.walk(graph.bits, size, 200_000, tabu.Temper(8, 4, 100, favour), 1)
+    assert len(set(found)) == size and graph.is_clique(found)
+    assert set(
+        tidy.complete(
+            graph.bits, np.append(found[1:], np.int32(np.setdiff1d(range(530), hidden)[0]))
+        )
+    ) >= set(found[1:])
+
+
+@pytest.mark.parametrize("weight", [1, 200])
+def test_alg_3lin_matches_the_paper_run_by_run(rng, weight):
+    system = planted.generate(
+        problem="xor", arity=3, n=40, m=150, q=0.1, seed=rng.integers(99)
+    ).data
+    triples, signs, most = system.rows(3), system.weights, 0
+    for seeds in plain.all_assignments(5):
+        x = np.append(seeds, np.zeros(35))
+        before = np.zeros(40)
+        for _ in range(53):
+            votes = np.zeros(40)
+            for place in range(3):
+                np.add.at(
+                    votes, triples[:, place], signs * np.delete(x[triples], place, 1).prod(axis=1)
+                )
+            before, x = x, np.where(votes == 0, x, np.sign(votes))
+        most = max(most, min(((y[triples].prod(axis=1) * signs) > 0).sum() for y in (x, before)))
+    heavy = plain.system_of(40, triples, signs * weight)
+    assert (
+        planted.solve(Instance("xor", heavy), solver="alg_3lin").metrics.satisfied >= most * weight
+    )

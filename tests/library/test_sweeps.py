@@ -1,0 +1,205 @@
+import csv
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from harness import timeless
+from scipy import special, stats
+
+import planted
+from planted.plots.charts import chart
+from planted.plots.choices import ChartChoice
+from planted.solving import Interrupt
+from planted.specs.sweeps import SweepRequest, ThresholdRequest
+from planted.sweeps import statistics, tally, theory
+from planted.sweeps.crossing import Search
+from planted.sweeps.export import trials_csv
+from planted.sweeps.plan import Plan
+from planted.sweeps.runner import LocalRun
+
+CLIQUE = {"problem": "clique", "n": 200}
+SWEEP = {"model": CLIQUE, "grid": {"k": [10, 24, 90]}, "solvers": ["degree", "spectral"], "seed": 1}
+
+
+def finished(request):
+    run = LocalRun(Plan(request))
+    list(run.steps(Interrupt()))
+    return run
+
+
+def test_points_agree_with_their_trials_and_each_trial_replays():
+    run = finished(SweepRequest(**SWEEP, trials=30))
+    rows = list(csv.DictReader("".join(trials_csv(run.plan, run.batches)).splitlines()))
+    assert [row["k"] for row in rows[:6]] == ["10", "10", "24", "24", "90", "90"]
+    result = run.result()
+    for point in result.points:
+        own = [r for r in rows if (int(r["k"]), r["solver"]) == (point.params["k"], point.solver)]
+        sizes = [int(row["size"]) for row in own]
+        assert point.successes == sum(int(row["success"]) for row in own)
+        assert point.means["size"] == pytest.approx(np.mean(sizes))
+        assert point.standard_errors["size"] == pytest.approx(stats.sem(sizes))
+        model = CLIQUE | point.params | {"seed": int(own[7]["seed"])}
+        assert planted.solve(model, solver=point.solver).metrics.size == sizes[7]
+    middle = result.comparisons[1]
+    assert (middle.only_first, middle.only_second) == (0, result.points[3].successes)
+    assert middle.p_value == pytest.approx(2 / 2**middle.only_second)
+
+
+def test_tallies_add_up_exactly_in_any_order():
+    rng = np.random.default_rng(1)
+    rows = rng.lognormal(0, 5, (5000, tally.row_width("clique")))
+    rows[:, : tally.FIRST_METRIC], rows[:, tally.SUCCESS] = 0, rng.integers(2, size=5000)
+    merged = {}
+    for part in np.array_split(rng.permutation(rows), 37):
+        tally.merge(merged, tally.count(part, 1))
+    assert np.array_equal(merged[0, 0, 0.0], tally.count(rows, 1)[0, 0, 0.0])
+    mean = tally.summarise(merged[0, 0, 0.0], "clique").means["seconds"]
+    assert mean == pytest.approx(math.fsum(rows[:, tally.FIRST_METRIC]) / 5000, rel=1e-14)
+
+
+def test_a_point_is_the_same_in_any_grid():
+    alone = planted.sweep(model=CLIQUE | {"k": 24}, solvers=["spectral"], trials=20, seed=1)
+    among = planted.sweep(**SWEEP, trials=20)
+    assert timeless(alone.points[0].means) == timeless(among.points[3].means)
+
+
+def test_ranges_options_and_own_success():
+    result = planted.sweep(
+        model={"problem": "clique"},
+        grid={"n": {"start": 50, "stop": 200, "count": 3, "scale": "log"}, "c": np.array([3])},
+        solvers=["amp", {"solver": "amp", "options": {"rounds": 1}}],
+        success={"metric": "size", "at_most": 0},
+        trials=2,
+    )
+    assert [point.params["n"] for point in result.points[::2]] == [50, 100, 200]
+    assert [point.solver for point in result.points[:2]] == ["amp", "amp rounds=1"]
+    assert {row["rate"] for row in result.rows()} == {0}
+
+
+def test_points_stop_at_a_width():
+    points = planted.sweep(**SWEEP | {"solvers": ["spectral"]}, trials=5000, width=0.15).points
+    assert all(point.high - point.low <= 0.15 for point in points)
+    assert points[0].trials == points[2].trials < 40 < points[1].trials < 300
+
+
+def test_trials_cut_by_the_clock_are_counted():
+    (point,) = planted.sweep(
+        model=CLIQUE | {"k": 0}, solvers=["exact"], trials=3, time_limit=1e-9
+    ).points
+    assert point.timeouts == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"grid": {"k": [10, 300]}}, r"at \{'k': 300\}.*more than n"),
+        ({"grid": {"kk": [1]}}, "grid.kk"),
+        ({"solvers": ["bp"]}, "does not solve clique"),
+        ({"solvers": ["amp", "amp"]}, "same name"),
+        ({"solvers": [{"solver": "amp", "label": "=1+1"}]}, "label"),
+        ({"success": {"metric": "cut", "at_least": 1}}, "success.metric"),
+        ({"model": CLIQUE | {"seed": 3}}, "model.seed"),
+        ({"grid": {"k": list(range(200)), "n": list(range(200, 400))}}, "too many grid points"),
+    ],
+)
+def test_bad_sweeps_are_explained(change, cause):
+    with pytest.raises(planted.InvalidInput, match=cause):
+        planted.sweep(**SWEEP | change)
+
+
+def test_intervals_match_scipy():
+    for successes, trials in ((0, 7), (3, 10), (50, 50)):
+        wanted = stats.binomtest(successes, trials).proportion_ci(method="wilson")
+        assert statistics.wilson(successes, trials) == pytest.approx(wanted)
+    assert statistics.mcnemar(2, 9) == pytest.approx(stats.binomtest(2, 11).pvalue)
+
+
+def simulate(search, curve, rng):
+    counts = {}
+    while (finding := search.examine(counts)).wanted:
+        for value, trials in finding.wanted:
+            won, tried = counts.get(value, (0, 0))
+            counts[value] = won + rng.binomial(trials, curve(value)), tried + trials
+    return finding, sum(trials for _, trials in counts.values())
+
+
+# Each curve is a function of x over its crossing of the level.
+CURVES = {
+    "logistic": (lambda r: special.expit(14 * np.log(r)), 0.5, False),
+    "falling, whole": (lambda r: special.ndtr(8 * (1 - r)), 0.5, True),
+    "steep": (lambda r: special.expit(400 * (r - 1)), 0.5, False),
+    "a step, whole": (lambda r: float(r > 1), 0.5, True),
+    "lopsided": (lambda r: 0.5 ** (r**-10), 0.5, False),
+    "high level": (lambda r: special.ndtr(20 * (r - 1) + 1.2816), 0.9, False),
+}
+
+
+def coverage(name, runs):
+    """The share of intervals that hold the crossing, and the median number of trials."""
+    (shape, level, is_whole), rng, held, spent = CURVES[name], np.random.default_rng(1), 0, []
+    search = Search(
+        low=20.0, high=400.0, level=level, precision=0.02, is_whole=is_whole, max_trials=4000
+    )
+    for crossing in rng.uniform(40, 200, runs):
+        finding, trials = simulate(search, lambda x, at=crossing: shape(x / at), rng)
+        held += finding.interval[1] <= crossing <= finding.interval[2]
+        spent.append(trials)
+    return held / runs, np.median(spent)
+
+
+@pytest.mark.parametrize("name", CURVES)
+def test_threshold_intervals_are_honest(name):
+    held, trials = coverage(name, 80)
+    assert held >= 0.89 and trials < 600
+
+
+def test_no_crossing_is_said_plainly():
+    result = planted.threshold(model=CLIQUE, vary="k", range=[60, 90], solvers=["spectral"])
+    (found,) = result.thresholds
+    assert (found.outcome, found.value) == ("no_crossing", None)
+    assert "above 0.5 at both ends" in found.message
+
+
+def test_the_spectral_threshold_grows_as_a_square_root():
+    search = {"vary": "k", "range": [8, 120], "solvers": ["spectral"], "seed": 1}
+    result = planted.threshold(model={"problem": "clique"}, grid={"n": [200, 400, 800]}, **search)
+    assert {found.outcome for found in result.thresholds} == {"found"}
+    assert 0.25 < result.exponents[0].exponent < 0.55
+
+
+def test_theory():
+    # From population dynamics with a pool of 200,000.
+    assert theory.optimal_overlap(3, math.sqrt(0.5)) == pytest.approx(0.594, abs=0.004)
+    assert theory.optimal_overlap(10, math.sqrt(0.15)) == pytest.approx(0.570, abs=0.004)
+    cliques = dict(theory.landmarks({"problem": "clique", "n": 1000}, "k", 10, 100))
+    assert cliques["2√n"] == pytest.approx(2 * math.sqrt(1000), rel=1e-4)
+    assert cliques["√(n/e)"] == pytest.approx(math.sqrt(1000 / math.e), rel=1e-4)
+    assert 15 < cliques["first moment"] < 16
+    halves = dict(theory.landmarks({"problem": "bisection", "n": 10**7, "b": 1}, "a", 2, 60))
+    assert halves["Kesten–Stigum"] == pytest.approx(2 + math.sqrt(5), rel=1e-4)
+    assert halves["exact recovery"] == pytest.approx(
+        (1 + math.sqrt(2 * math.log(1e7))) ** 2, rel=1e-4
+    )
+    triples = dict(theory.landmarks({"problem": "xor", "arity": 3, "n": 999, "q": 0}, "c", 0.1, 3))
+    assert triples["p = 1/(n log₂ n)"] == pytest.approx(1, rel=1e-4)
+
+
+SEARCH = {"vary": "k", "range": [5, 45], "solvers": ["spectral"], "precision": 0.2, "seed": 1}
+PLANE = {"k": [5, 10, 15, 20, 25], "p": [0.1, 0.2, 0.3, 0.4, 0.5]}
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        SweepRequest(**SWEEP, trials=3, title="<b>$x^$</b>"),
+        SweepRequest(**SWEEP | {"grid": PLANE}, trials=1, metric="overlap"),
+        SweepRequest(model=CLIQUE | {"k": 20}, trials=2, seed=1),
+        ThresholdRequest(model=CLIQUE, **SEARCH),
+        ThresholdRequest(model={"problem": "clique"}, grid={"n": [50, 100]}, **SEARCH),
+    ],
+)
+def test_every_kind_of_chart_draws_before_and_after_its_trials(request_):
+    for run in (LocalRun(Plan(request_)), finished(request_)):
+        svg = chart(request_, run.result(), "svg", ChartChoice())
+        assert ElementTree.fromstring(svg).tag.endswith("svg") and b"<b>" not in svg
