@@ -9,8 +9,8 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def api(tmp_path_factory):
     """One service for every test that does it no harm."""
-    with Processes(tmp_path_factory.mktemp("service")) as processes, processes.serve() as client:
-        yield client
+    with Processes(tmp_path_factory.mktemp("service")) as processes:
+        yield processes.serve()
 
 
 @pytest.fixture

@@ -32,11 +32,11 @@ def find_separator(data: bytes) -> int:
     sample = re.sub(rb'"[^"]*"|\{[^\r\n]*\}', b"0", data[: 1 << 18])
     rows = [row.strip(b" ") for row in sample.splitlines()[: -1 if len(data) > 1 << 18 else None]]
     rows = [row for row in rows if row.strip() and not row.startswith((b"#", b"%"))]
-    rows = rows[min(len(rows) // 2, _LEADING_ROWS) :][:500]
+    # Leading rows may be titles, unless they start as an edge does.
+    leading = min(len(rows) // 2, _LEADING_ROWS) if len(rows) > 2 else 0
+    rows = [row for i, row in enumerate(rows[:500]) if i >= leading or re.match(rb"\d+\s+\d", row)]
     # Plain numbers need no separator, and their commas are decimal.
-    if all(
-        re.fullmatch(rb"[-+.\deE]+[ \t][-+.\deE]+([ \t]+[-+.,\deE]+)*\s*(#.*)?", r) for r in rows
-    ):
+    if all(re.fullmatch(rb"[-+.\deE]+[ \t]+[-+.\deE]+([ \t]+[^\s;|]+)*\s*", row) for row in rows):
         if not any(b"\t\t" in row.strip() for row in rows):
             return scanner.WHITESPACE
     for mark in b"\t;,|":
@@ -88,7 +88,11 @@ def _leading_rows(rows: list[list[str]], header: bool | None) -> tuple[int, bool
     """How many rows come before the edges, and whether the last of them is a header."""
     widths = [len(row) for row in rows]
     titles = 0
-    while titles < len(rows) - 1 and widths[titles] < 2 and not is_number(rows[titles][0]):
+    while titles < len(rows) - 1 and widths[titles] < 2:
+        # Unless it could be an edge that has another separator.
+        words = re.split(r"[\s,;|]+", rows[titles][0])
+        if is_number(words[0]) or len(words) == widths[-1] > 1:
+            break
         titles += 1
     if header is False:
         return titles, False

@@ -26,7 +26,6 @@ class Spec(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         use_attribute_docstrings=True,
-        defer_build=True,
     )
 
 

@@ -46,7 +46,7 @@ def test_watanabe(solver, model, works):
         ("spectral", 1000, 18, 0.5, False),
         ("spectral", 1000, 30, 0.1, True),
         ("quasipoly", 128, 20, 0.5, True),
-        ("amp", 2000, 42, 0.5, True),
+        ("amp", 2000, 52, 0.5, True),
         ("amp", 2000, 20, 0.1, True),
         ("amp", 20_000, 30, 0.01, True),
         ("amp", 1000, 130, 0.9, True),

@@ -1,16 +1,16 @@
 """Belief propagation for two groups, which learns how strongly they attract or repel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from planted import limits
+from planted import chance, limits
 from planted.arrays import Singles
 from planted.graph import Graph
 from planted.solvers import beliefs
 from planted.solvers.beliefs import Propagation
-from planted.solvers.bisection import dense
+from planted.solvers.bisection import dense, unequal
 from planted.solvers.bisection.sides import split
 from planted.solvers.contract import Answer, Run
 from planted.solvers.couplings import couplings_of_graph
@@ -21,8 +21,19 @@ SMALL = 100_000  # edges; up to here every start is followed to its end
 
 class Fit(NamedTuple):
     means: Singles
-    theta: float
+    rates: tuple[float, float]  # p and q, relative to the graph's density
     evidence: float
+
+    @classmethod
+    def symmetric(cls, means: Singles, theta: float, evidence: float) -> "Fit":
+        return cls(means, (1 + theta, 1 - theta), evidence)
+
+
+class Hint(NamedTuple):
+    """A further start."""
+
+    means: Singles
+    sense: int
 
 
 def solve(graph: Graph, options: BisectionBeliefOptions, run: Run) -> Answer:
@@ -32,8 +43,8 @@ def solve(graph: Graph, options: BisectionBeliefOptions, run: Run) -> Answer:
 def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run) -> Answer:
     sides, optimal = split(graph, fitted.means, balanced=options.balanced, run=run)
     metrics = {
-        "fitted_p": min(graph.density * (1 + fitted.theta), 1),
-        "fitted_q": min(graph.density * (1 - fitted.theta), 1),
+        "fitted_p": min(graph.density * fitted.rates[0], 1),
+        "fitted_q": min(graph.density * fitted.rates[1], 1),
         "expected_overlap": beliefs.expected_overlap(fitted.means),
         "evidence": fitted.evidence,
     }
@@ -52,17 +63,47 @@ def is_dense(graph: Graph) -> bool:
     return is_crowded and (graph.m > limits.EDGES or not has_uneven_degrees(graph))
 
 
-def fit(
-    graph: Graph,
-    options: BisectionBeliefOptions,
-    run: Run,
-    hints: Sequence[tuple[Singles, int]] = (),
-) -> Fit:
-    """The likeliest of several runs. Each hint is a further start, with its sense."""
+def fit(graph: Graph, options: BisectionBeliefOptions, run: Run, hint: Hint | None = None) -> Fit:
+    """The likeliest of several runs, and of refits of them to unequal groups."""
     if not graph.m:
-        return Fit(np.zeros(graph.n, np.float32), 0.0, 0.0)
+        return Fit.symmetric(np.zeros(graph.n, np.float32), 0.0, 0.0)
     if is_dense(graph):
-        return Fit(*dense.propagate(graph, run))
+        best = Fit.symmetric(*dense.propagate(graph, run))
+    else:
+        best = _symmetric_fit(graph, options, run, hint if graph.m <= SMALL else None)
+    starts = [best.means, hint.means] if hint else [best.means]
+    is_uneven = has_uneven_degrees(graph)
+    if is_uneven:
+        # The degrees may differ only because the groups do, and correcting would then hide them.
+        for blocks in _refits(graph, starts[-1:], run, by_degree=False):
+            if blocks.explains_degrees() and blocks.evidence() > chance.EVIDENCE:
+                return _unequal_fit(blocks)
+    to_beat = best.evidence
+    if is_uneven and graph.density > 0.05:  # where the mean field overstates the evidence
+        to_beat = unequal.Blocks(graph, best.means, by_degree=True).evidence()
+    for blocks in _refits(graph, starts, run, by_degree=is_uneven):
+        if blocks.evidence() > 1.02 * max(to_beat, 0) + chance.EVIDENCE:
+            best, to_beat = _unequal_fit(blocks), blocks.evidence()
+    return best
+
+
+def _refits(
+    graph: Graph, starts: list[Singles], run: Run, *, by_degree: bool
+) -> Iterator[unequal.Blocks]:
+    for start in starts:
+        blocks = unequal.Blocks(graph, start, by_degree=by_degree)
+        if blocks.is_lopsided() and not run.expired():
+            yield unequal.refit(blocks, run)
+
+
+def _unequal_fit(blocks: unequal.Blocks) -> Fit:
+    inside = float(np.average(blocks.rates.diagonal(), weights=blocks.sizes**2))
+    return Fit(blocks.means, (inside, blocks.rates[0, 1]), blocks.evidence())
+
+
+def _symmetric_fit(
+    graph: Graph, options: BisectionBeliefOptions, run: Run, hint: Hint | None
+) -> Fit:
     couplings = couplings_of_graph(graph)
     shares = graph.degrees.astype(np.float32)
     if not has_uneven_degrees(graph):
@@ -74,15 +115,15 @@ def fit(
     faint, p, q = beliefs.faint_start(graph.n, run.rng), options.p, options.q
     if p is not None and q is not None and p != q:
         sense = 1 if p > q else -1
-        starts = [faint, *(start for start, hinted in hints if hinted == sense)]
+        starts = [faint, hint.means] if hint and hint.sense == sense else [faint]
         runs = [begin(start, sense, abs(p - q) / (p + q), learns=False) for start in starts]
     elif graph.m <= SMALL:
         thetas = (None, 0.8) if graph.n < 2000 else (None,)
         runs = [begin(faint, sense, theta) for sense in (1, -1) for theta in thetas]
-        runs += [begin(start, sense, 0.6) for start, sense in hints]
+        runs += [begin(*hint, 0.6)] if hint else []
     else:
         runs = [_faster_growing(begin(faint, 1, None), begin(faint, -1, None), run)]
-    fits = [Fit(each.finish(run).means, each.theta, each.evidence()) for each in runs]
+    fits = [Fit.symmetric(each.finish(run).means, each.theta, each.evidence()) for each in runs]
     # Where none has real evidence, one that still leans somewhere beats one that died out.
     return max(fits, key=lambda fit: fit.evidence + beliefs.expected_overlap(fit.means))
 

@@ -1,0 +1,1 @@
+"""Speed and quality, beside the peers and on their own. Run `make bench`."""

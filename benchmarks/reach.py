@@ -1,0 +1,88 @@
+"""How faint a signal `auto` recovers: fresh instances, one thread, ten seconds."""
+
+import multiprocessing
+import os
+import statistics
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+import planted
+from benchmarks.measure import span, untold
+
+COLUMNS = ["instance", "recovered", "median time"]
+
+
+def attempt(model, told, seed):
+    instance = untold(seed, **model)
+    metrics = planted.solve(instance, options={name: model[name] for name in told}).metrics
+    if model["problem"] == "clique":
+        return metrics.success, metrics.seconds
+    is_as_good = metrics.unsatisfied <= instance.data.unsatisfied(instance.truth)
+    return is_as_good and metrics.overlap >= 0.6, metrics.seconds
+
+
+def rate(name, model, told, trials):
+    seeds = np.random.default_rng().integers(2**53, size=trials).tolist()
+    with ProcessPoolExecutor(os.cpu_count(), multiprocessing.get_context("fork")) as pool:
+        runs = list(pool.map(attempt, [model] * trials, [told] * trials, seeds))
+    median = statistics.median(seconds if won else 10 for won, seconds in runs)
+    return [
+        name,
+        f"{sum(won for won, _ in runs)} of {trials}",
+        span(median) if median < 10 else "-",
+    ]
+
+
+def noisy_3xor(settings):
+    rows = [
+        (1000, 3300, 0.1, True, 40), (4000, 31_000, 0.1, True, 20), (16_000, 280_000, 0.1, True, 20),
+        (1000, 10_000, 0.25, True, 20), (1000, 3300, 0.1, False, 20), (4000, 31_000, 0.1, False, 20),
+        (2000, 10_100, 0.1, True, 20), (1000, 2850, 0.1, True, 10), (4000, 27_000, 0.1, True, 10),
+        (16_000, 240_000, 0.1, True, 6), (1000, 8000, 0.25, True, 10),
+    ]  # fmt: skip
+    for n, m, q, is_told, trials in rows[:2] if settings.quick else rows:
+        model = {"problem": "xor", "arity": 3, "n": n, "m": m, "q": q}
+        name = f"3XOR, n = {n:,}, m = {m:,}, q = {q}{'' if is_told else ' not told'}"
+        yield rate(name, model, ["q"] * is_told, 4 if settings.quick else trials)
+
+
+def hidden_clique(settings):
+    rows = [
+        (1000, 17, True, 40), (5000, 30, True, 20), (2000, 18, True, 60), (10_000, 42, True, 60),
+        (2000, 21, False, 20), (1000, 16, True, 20), (5000, 24, True, 10), (10_000, 33, True, 10),
+    ]  # fmt: skip
+    for n, k, is_told, trials in rows[:2] if settings.quick else rows:
+        name = f"clique, n = {n:,}, k = {k}{'' if is_told else ' not told'}"
+        yield rate(
+            name,
+            {"problem": "clique", "n": n, "k": k},
+            ["k"] * is_told,
+            4 if settings.quick else trials,
+        )
+
+
+def two_threads(settings):
+    """The mean time to the answer, over the same instances and seeds."""
+    tasks = {
+        "3XOR": (untold(problem="xor", arity=3, n=2000, m=9200, q=0.1), {"options": {"q": 0.1}}),
+        "clique": (untold(problem="clique", n=2000, k=19), {"options": {"k": 19}}),
+        "exact clique": (untold(problem="clique", n=600, k=0), {"solver": "exact"}),
+    }
+    for name, (instance, request) in {} if settings.quick else tasks.items():
+        seeds = range(2 if "solver" in request else 30)
+        one, two = (
+            statistics.mean(
+                planted.solve(instance, **request, seed=s, threads=threads).metrics.seconds
+                for s in seeds
+            )
+            for threads in (1, 2)
+        )
+        yield [
+            f"{name}, on two threads",
+            f"{one / two:.2f}× as fast as on one",
+            f"{span(two)} (mean)",
+        ]
+
+
+CASES = [noisy_3xor, hidden_clique, two_threads]
