@@ -37,9 +37,8 @@ def __getattr__(name: str) -> Any:
     """Load on first use, so that a client never waits for the compiler."""
     if name not in __all__:
         raise AttributeError(f"module 'planted' has no attribute {name!r}")
-    return getattr(
-        importlib.import_module(f"planted.{'client' if name == 'Client' else 'local'}"), name
-    )
+    module = importlib.import_module("planted.client" if name == "Client" else "planted.local")
+    return globals().setdefault(name, getattr(module, name))
 
 
 def __dir__() -> list[str]:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from planted import limits
 from planted.arrays import BitMatrix, Bools, IndexRows, Int32s, Singles
 from planted.kernels import bits, sparse
-from planted.kernels.vector import aligned_zeros
 
 _BATCH_EDGES = 1 << 16
 
@@ -90,9 +89,8 @@ class PackedPart:
         self._density = int(self.degrees.sum(dtype=np.int64)) / max(self.n, 1) ** 2
 
     def multiply(self, x: Singles, *, precision_bits: int = 12) -> Singles:
-        planes = aligned_zeros((precision_bits, self._matrix.shape[1]), np.uint64)
         return bits.multiply_packed(
-            self._matrix, self.vertices, self.degrees, self._density, x, planes
+            self._matrix, self.vertices, self.degrees, self._density, x, precision_bits
         )
 
 

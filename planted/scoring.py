@@ -47,18 +47,20 @@ def _tidy(weight: float) -> float:
 
 
 def _fit(system: XorSystem, assignment: Int8s, *, as_cut: bool) -> dict[str, Any]:
-    reduced, products = system.reduced, system.products(assignment)
+    reduced = system.reduced
     avoidable = reduced.unsatisfied(assignment)
     metrics = {
         "significant": chance.fit_is_significant(reduced, avoidable),
         "optimal": not avoidable,
     }
     if as_cut:
-        return metrics | {"cut": _tidy(0.0 - float((system.weights * (products < 0)).sum()))}
-    signed = products * system.weights
+        return metrics | {
+            "cut": _tidy(0.0 - float((system.weights * (system.products(assignment) < 0)).sum()))
+        }
+    unsatisfied = system.unsatisfied(assignment) if reduced.m < system.m else avoidable
     return metrics | {
-        "satisfied": _tidy(float(signed.clip(min=0).sum())),
-        "unsatisfied": _tidy(0.0 - float(signed.clip(max=0).sum())),
+        "satisfied": _tidy(system.total_weight - unsatisfied),
+        "unsatisfied": _tidy(unsatisfied),
     }
 
 

@@ -106,15 +106,14 @@ def solve_instance(
         target=settings.target,
         threads=settings.threads,
     )
-    solution = instance.to_solution(done.answer)
-    confidence = done.confidence
+    confidence, is_clique = done.confidence, instance.problem == "clique"
     return SolveResult(
         solver=settings.solver,
         stopped=done.stopped,
         seed=seed,
-        assignment=solution.assignment,
-        vertices=solution.vertices,
-        labels=None if instance.problem == "clique" else instance.labels,
+        assignment=None if is_clique else done.answer.tolist(),
+        vertices=instance.names(done.answer) if is_clique else None,
+        labels=None if is_clique else instance.labels,
         confidence=None if confidence is None else confidence.astype(float).round(4).tolist(),
         metrics=Metrics(**done.metrics),
     )

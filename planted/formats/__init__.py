@@ -20,6 +20,8 @@ from planted.instance import Instance
 from planted.specs.base import Problem
 from planted.system import XorSystem
 
+GZIP_MAGIC = b"\x1f\x8b"
+
 
 def read_instance(
     data: bytes,
@@ -64,7 +66,7 @@ def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
 
 def _unpack(data: bytes) -> bytes:
     limits.require_at_most(len(data), limits.FILE_BYTES, "bytes")
-    if not data.startswith(b"\x1f\x8b"):
+    if not data.startswith(GZIP_MAGIC):
         return data
     unpacked = io.BytesIO()
     try:

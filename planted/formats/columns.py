@@ -64,17 +64,21 @@ def _named_ends(row: list[str]) -> tuple[int, int] | None:
 
 
 def _is_surely_header(row: list[str], below: list[list[str]]) -> bool:
-    if len(row) < 2 or not below:
-        return _named_ends(row) is not None
+    if len(row) < 2:
+        return False
     if _named_ends(row) or (row[0] in ("", "Unnamed: 0") and len(row) > 2 and all(row[1:3])):
         return True
     # node1 and node2, or protein_a and protein_b, above names of another shape.
     if (stem := row[0][:-1]) == row[1][:-1] and (row[0][-1:] + row[1][-1:]).lower() in ("12", "ab"):
-        if len(stem) > 1 and not any(
-            name.startswith(stem) for other in below for name in other[:2]
+        if (
+            len(stem) > 1
+            and (below or not _plain(stem))
+            and not any(name.startswith(stem) for other in below for name in other[:2])
         ):
             return not is_number(row[0])
-    has_numbers_below = all(len(other) > 2 and is_number(other[2]) for other in below)
+    has_numbers_below = bool(below) and all(
+        len(other) > 2 and is_number(other[2]) for other in below
+    )
     is_titled = len(row) > 2 and any(map(str.isalpha, row[2])) and not is_number(row[2])
     is_value = len(row) > 2 and row[2].lower().lstrip("+-") in ("nan", "inf", "na", "null")
     return has_numbers_below and is_titled and not is_value and not is_number(row[0])
@@ -116,6 +120,8 @@ def _leading_rows(rows: list[list[str]], header: bool | None) -> tuple[int, bool
 def find_layout(table: Table, reading: Reading) -> Layout:
     rows = [table.row(row) for row in range(min(len(table), 60))]
     for row in rows:
+        if len(row) > 1 and " " in row[0] and not any(row[1:]):
+            row[:] = ["title"]  # a spreadsheet has padded it, so it cannot be an edge
         while len(row) > 1 and not row[-1]:
             row.pop()
     first_row, has_header = _leading_rows(rows, reading.header)
@@ -139,5 +145,9 @@ def find_layout(table: Table, reading: Reading) -> Layout:
         weight = next((place for word, place in others.items() if "weight" in word), None)
     following = max(source, target) + 1
     if weight is None and following < len(header):
-        weight = None if _NOT_WEIGHT.search(_plain(header[following])) else following
+        cells = [row[following] for row in rows[first_row:] if len(row) > following]
+        is_numeric = any(is_number(cell) or cell in ("+", "-") for cell in cells)
+        weight = (
+            following if is_numeric and not _NOT_WEIGHT.search(_plain(header[following])) else None
+        )
     return Layout(first_row, source, target, weight, header)

@@ -12,6 +12,7 @@ from planted.errors import InvalidInput
 from planted.formats import scanner
 from planted.formats.columns import Layout, find_layout, find_separator
 from planted.formats.contract import Edges, Reading, edge_batches, lines, numbers, pair_up
+from planted.formats.doubts import check_names
 from planted.formats.names import number_names
 from planted.formats.table import Table, is_number
 from planted.instance import Instance
@@ -25,7 +26,6 @@ _DECLARED = re.compile(
 )
 _ATTRIBUTE_WEIGHT = re.compile(rb"""['"]weight['"]: *(?:np\.\w+\()?([^,})\r\n]*)""")
 _NEEDS_QUOTES = re.compile(r'^$|^[#%]|[\s"]')
-_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none"})
 _ASK = "if this is not an edge list, give `format=`"
 
 
@@ -52,7 +52,7 @@ def read(reading: Reading) -> Edges:
     if is_ours:
         names = _with_isolated(reading, names, pairs)
     else:
-        _check_names(table, layout, separator, pairs, names, fields)
+        check_names(table, layout, separator, pairs, names, fields)
     weights = _weights(table, layout, firsts, width, has_attributes)
     return Edges(len(names), pairs, weights, names)
 
@@ -109,54 +109,6 @@ def _check_declared_count(reading: Reading, listed: int) -> None:
         if listed < declared and (declared != 2 * listed or reading.data.startswith(_OURS)):
             message = f"the file is cut short: this comment declares {declared:,} edges"
             raise reading.error_at(found.end(), f"{message}, and {listed:,} follow")
-
-
-def _check_names(
-    table: Table, layout: Layout, separator: int, pairs: IndexRows, names: list[str], fields: Int32s
-) -> None:
-    """Refuse what would otherwise become a phantom vertex or a lost edge."""
-    words = [place for place, name in enumerate(names) if not name.isdecimal()]
-    if not words:
-        return
-    reading, vertices = table.reading, pairs.ravel()
-
-    def refuse(name: int, message: str) -> InvalidInput:
-        return table.error(fields[(vertices == name).argmax()], message)
-
-    if len(words) <= 2 and len(names) >= 6:
-        for word in words:
-            if names[word].lower() in _MISSING:
-                raise refuse(word, f"{names[word]!r} among numbers marks a missing name")
-        if not np.isin(vertices[:-2], words).any() and vertices[-2] in words:
-            raise refuse(words[0], f"{names[words[0]]!r:.40} below numbers looks like a footer")
-    # A hashtag at the start of a row reads as a comment.
-    mark = rb"[ \t]+" if separator == scanner.WHITESPACE else re.escape(bytes([separator]))
-    has_tags = any(names[word].startswith(("#", "%")) for word in words)
-    hidden = re.compile(
-        rb"(?<![^\r\n])[#%][^\s#%]+?" + mark + rb"\S+(?:" + mark + rb"[-+.\d]+)?(?![^\r\n])"
-    )
-    if b"#" in reading.data or b"%" in reading.data:
-        if found := hidden.search(reading.data, 0 if has_tags else int(table.starts[fields[0]])):
-            message = (
-                "this may be a comment or an edge; quote the name, or put a space after the mark"
-            )
-            raise reading.error_at(found.start(), message)
-    if reading.header is not None:
-        return
-    ask = "give `header=true` or `header=false`"
-    if layout.header:
-        ends = [layout.header[layout.source], layout.header[layout.target]]
-        if all(end in names for end in ends) and not is_number(ends[0]):
-            raise refuse(names.index(ends[0]), f"the header's words are also names here; {ask}")
-        return
-    degrees = np.bincount(vertices)
-    is_alone = (degrees[pairs] == 1).all(axis=1)
-    is_wordy = not any(is_number(names[vertex]) for vertex in pairs[0])
-    if is_alone[0] and is_wordy and len(pairs) > 2 and is_alone.sum() <= 1 + len(pairs) // 20:
-        first = f"{names[pairs[0, 0]]!r:.40} and {names[pairs[0, 1]]!r:.40}"
-        if separator != scanner.WHITESPACE:
-            raise refuse(pairs[0, 0], f"{first} occur nowhere else, so may be a header; {ask}")
-        reading.notes.append(f"the first row, {first}, is read as an edge; if not, `header=true`")
 
 
 def _weights(

@@ -11,7 +11,7 @@ from planted.formats import scanner
 from planted.formats.table import Table
 from planted.graph import sorted_distinct
 
-_WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9]\d{0,17})(\.0+)?|-?\d\.\d{6,}e\+[01]\d", re.ASCII)
+_WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9]\d{0,17})(\.0+)?|-?\d(\.\d+)?[eE]\+[01]\d", re.ASCII)
 
 
 def number_names(table: Table, fields: Int32s, *, literal: bool) -> tuple[Int32s, list[str]]:
@@ -29,8 +29,9 @@ def number_names(table: Table, fields: Int32s, *, literal: bool) -> tuple[Int32s
             if set(whole_names) != set(names):
                 table.reading.notes.append("ids written as floats, like 1.0, are read as integers")
             return renumbered[numbers], whole_names
-    # The same name may have come both in quotes and bare.
-    if len(merged := {name: place for place, name in enumerate(dict.fromkeys(names))}) < len(names):
+    # A name that holds a quote may have come both in quotes and bare.
+    if b'""' in table.reading.data and len(set(names)) < len(names):
+        merged = {name: place for place, name in enumerate(dict.fromkeys(names))}
         return np.array([merged[name] for name in names], np.int32)[numbers], list(merged)
     return numbers, names
 

@@ -16,6 +16,7 @@ from planted.formats.contract import (
     Equations,
     Reading,
     edge_batches,
+    lines,
     numbers,
     require_size,
 )
@@ -87,31 +88,33 @@ def _list_of(document: dict[str, Any], key: str, *kinds: type) -> list[Any] | No
     return items
 
 
-def _array(key: str, batches: Iterator[list[Any]]) -> Iterator[bytes]:
+def _array(key: str, batches: Iterator[bytes]) -> Iterator[bytes]:
+    """Each batch is a run of items, every one led by a comma."""
     yield f',\n"{key}": ['.encode()
     for place, batch in enumerate(filter(None, batches)):
-        yield ("," * (place > 0) + json.dumps(batch, separators=(",", ":"))[1:-1]).encode()
+        yield batch if place else batch[1:]
     yield b"]"
 
 
-def _equations(system: XorSystem, first: int) -> list[list[int]]:
+def _equations(system: XorSystem, first: int) -> bytes:
     starts = system.starts[first : first + _BATCH + 1]
-    variables = (system.variables[starts[0] : starts[-1]] + 1).tolist()
-    return [variables[a:b] for a, b in itertools.pairwise((starts - starts[0]).tolist())]
+    template = "".join(f",[{('%d,' * arity)[:-1]}]" for arity in np.diff(starts).tolist())
+    return (template % tuple((system.variables[starts[0] : starts[-1]] + 1).tolist())).encode()
 
 
 def write(instance: Instance) -> Iterator[bytes]:
-    data, labels = instance.data, instance.labels
+    data = instance.data
     yield f'{{"version": 1, "problem": "{instance.problem}", "n": {instance.n}'.encode()
-    if labels is not None:
-        yield from _array("labels", (labels[i : i + _BATCH] for i in range(0, data.n, _BATCH)))
+    if instance.labels is not None:
+        yield f',\n"labels": {json.dumps(instance.labels)}'.encode()
     if isinstance(data, XorSystem) and instance.problem == "xor":
         firsts = range(0, data.m, _BATCH)
         yield from _array("equations", (_equations(data, first) for first in firsts))
-        yield from _array("weights", (numbers(data.weights[i : i + _BATCH]) for i in firsts))
+        weights = (data.weights[first : first + _BATCH] for first in firsts)
     else:
-        yield from _array("edges", ((p + 1).tolist() for p, _ in edge_batches(instance, "json")))
-        if isinstance(data, XorSystem):
-            weights = (w for _, w in edge_batches(instance, "json") if w is not None)
-            yield from _array("weights", map(numbers, weights))
+        ends = ((pairs.T + 1).tolist() for pairs, _ in edge_batches(instance, "json"))
+        yield from _array("edges", (lines(",[%d,%d]", *columns) for columns in ends))
+        weights = (each for _, each in edge_batches(instance, "json") if each is not None)
+    if isinstance(data, XorSystem):
+        yield from _array("weights", (lines(",%s", numbers(batch)) for batch in weights))
     yield b"}\n"

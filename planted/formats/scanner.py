@@ -170,11 +170,14 @@ def _doubled(slots: Int64s) -> Int64s:
 @kernel
 def intern(
     text: Text, starts: Int32s, ends: Int32s, fields: Int32s, most: int, salt: int
-) -> tuple[Int32s, Int32s]:
-    """Number the distinct texts in order of appearance. Returns each field's number and each
-    number's first field; it stops once there are more than `most`."""
-    numbers = np.empty(len(fields), np.int32)
-    firsts, count = np.empty(min(len(fields), most + 1), np.int32), 0
+) -> tuple[Int32s, Int32s, Bytes]:
+    """Number the distinct texts in order of appearance; it stops once there are more than `most`.
+
+    Returns each field's number, each number's first field, and the texts, each closed by a null.
+    """
+    numbers, room = np.empty(len(fields), np.int32), min(len(fields), most + 1)
+    firsts, offsets, count = np.empty(room, np.int32), np.zeros(room + 1, np.int32), 0
+    texts = np.empty(len(text) + 1, np.uint8)  # close together, unlike their places in the file
     slots = np.full(1024, -1, np.int64)  # 31 bits of hash, then the number
     for place, field in enumerate(fields):
         start, length = starts[field], ends[field] - starts[field]
@@ -187,21 +190,23 @@ def intern(
         while number < 0 and slots[slot] >= 0:
             if slots[slot] >> 32 == code:
                 number = slots[slot] & 0xFFFFFFFF
-                other = starts[firsts[number]]
-                is_same = ends[firsts[number]] - other == length
+                is_same = offsets[number + 1] - offsets[number] == length + 1
                 for step in range(length if is_same else 0):
-                    is_same &= text[start + step] == text[other + step]
+                    is_same &= text[start + step] == texts[offsets[number] + step]
                 number = number if is_same else -1
             slot = (slot + (number < 0)) & (len(slots) - 1)
         if number < 0:
             number, firsts[count], slots[slot] = count, field, code << 32 | count
+            for step in range(length + 1):
+                texts[offsets[count] + step] = text[start + step] if step < length else 0
             count += 1
+            offsets[count] = offsets[number] + length + 1
             if count > most:
                 break
             if 2 * count > len(slots):
                 slots = _doubled(slots)
         numbers[place] = number
-    return numbers, firsts[:count]
+    return numbers, firsts[:count], texts[: offsets[count]]
 
 
 @kernel

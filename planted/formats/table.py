@@ -150,8 +150,13 @@ class Table:
 
     def distinct(self, fields: Int32s) -> tuple[Int32s, list[str]]:
         """Each field's number among the distinct texts, and those texts in order of appearance."""
-        numbers, firsts = scanner.intern(
+        numbers, firsts, texts = scanner.intern(
             self.bytes, self.starts, self.ends, fields, limits.VERTICES, secrets.randbits(62)
         )
         limits.require_at_most(len(firsts), limits.VERTICES, "vertices")
-        return numbers, [self.text(field) for field in firsts.tolist()]
+        names = texts.tobytes().decode(errors="replace").split("\0")[:-1]
+        # Only a quote to undo, or bytes that may be at fault, need the careful way.
+        return numbers, [
+            self.text(firsts[place]) if '"' in name or "\ufffd" in name else name
+            for place, name in enumerate(names)
+        ]

@@ -39,6 +39,14 @@ def entry(matrix: BitMatrix, row: int, column: int) -> int:
 
 
 @kernel
+def aligned_words(count: int) -> Words:
+    """As `aligned_zeros`, for use inside kernels."""
+    room = np.zeros(count + WORDS, np.uint64)
+    skip = (-room.ctypes.data % 64) // 8
+    return room[skip : skip + count]
+
+
+@kernel
 def pack(indices: Int32s, words: int) -> Words:
     row = np.zeros(words, np.uint64)
     for index in indices:
@@ -204,14 +212,14 @@ def _slice_levels(levels: Int32s, planes: BitMatrix) -> None:
 
 @fast_kernel
 def multiply_packed(
-    matrix: BitMatrix, rows: Int32s, degrees: Int32s, density: float, x: Singles, planes: BitMatrix
+    matrix: BitMatrix, rows: Int32s, degrees: Int32s, density: float, x: Singles, precision: int
 ) -> Singles:
-    """A·x on the submatrix of `rows`, with x rounded to as many bits as there are (scratch) planes.
+    """A·x on the submatrix of `rows`, with x rounded to `precision` bits.
 
     A = (A − density) + density, and only the first part meets the rounded x. Its norm is about
     √n and not n, so the rounding is not magnified.
     """
-    n = len(x)
+    n, planes = len(x), aligned_words(precision * matrix.shape[1]).reshape(precision, -1)
     low, high, total = x[0], x[0], 0.0
     for i in range(n):
         low, high = min(low, x[i]), max(high, x[i])

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from planted.arrays import Doubles, Int64s, SingleRows, Singles
 from planted.kernels.alarm import rings
@@ -81,7 +82,7 @@ def extreme_pair(
         ended = spill <= 1e-5 * scale or size == len(start) or rings(alarm)
         if not (ended or size == _BASIS or (products >= 8 and products % 2 == 0)):
             continue
-        values, vectors = np.linalg.eigh(projected[:size, :size])
+        values, vectors, _ = lapack.dsyev(projected[:size, :size], lower=True)
         low, high = float(values[0]), float(values[-1])
         norm = max(-low, high)
         low_error, high_error = abs(spill * vectors[-1, 0]), abs(spill * vectors[-1, -1])

@@ -21,6 +21,7 @@ MOST_THETA = 0.995
 _MOST_SWEEPS = 300
 _TOLERANCE = 0.02
 _SLOPE_SAMPLE = 500_000  # entries that the likelihood's slope is measured on
+_LONG_DISCOUNT = 12  # a product of beliefs is fainter than one, so long equations need a higher θ
 _ONE = np.float32(1)
 
 
@@ -54,7 +55,7 @@ class Propagation:
         # Below the Kesten–Stigum threshold beliefs die out and nothing more is learnt.
         degrees = np.diff(couplings.pairs.starts).astype(np.float32)
         branching = dot(degrees, degrees) / max(len(couplings.pairs.weights), 1) - 1
-        branching += len(couplings.longs.weights) / couplings.n
+        branching += len(couplings.longs.weights) / couplings.n / _LONG_DISCOUNT
         self._floor = min(1 / math.sqrt(max(branching, 1.0)), 0.9)
         self._size = min(max(self._floor if theta is None else theta, 1e-3), MOST_THETA)
         self._sense, self._learns = sense, learns

@@ -4,6 +4,8 @@ from planted import limits
 from planted.specs.base import Problem
 from planted.specs.models import Model
 
+READING_FACTOR = 10  # bytes of memory for each byte of a file
+
 
 def working_bytes(problem: Problem, n: int, m: float, arity: int, threads: int = 1) -> float:
     """To hold an instance and solve it."""

@@ -1,5 +1,6 @@
 """What routes share."""
 
+import math
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
@@ -11,6 +12,8 @@ from planted_worker.store import Store
 
 Result = TypeVar("Result")
 
+_LIGHT_BYTES = 2**25
+
 
 class Context:
     def __init__(self, store: Store) -> None:
@@ -18,10 +21,11 @@ class Context:
         self.endings = Endings(store.database.url)
         self._heavy = anyio.CapacityLimiter(2)
 
-    async def heavy(self, work: Callable[[], Result]) -> Result:
-        """Run what may take much time or memory, two at a time, off the event loop and apart from
-        the threads that quick requests use."""
-        return await anyio.to_thread.run_sync(work, limiter=self._heavy)
+    async def heavy(self, work: Callable[[], Result], size_bytes: float = math.inf) -> Result:
+        """Run off the event loop. What may need much memory runs two at a time, and apart from the
+        threads that quick requests use."""
+        limiter = self._heavy if size_bytes > _LIGHT_BYTES else None
+        return await anyio.to_thread.run_sync(work, limiter=limiter)
 
 
 async def _context(request: Request) -> Context:

@@ -53,10 +53,6 @@ class PrivateRedis:
                 time.sleep(0.1)
         raise InvalidInput(f"the data folder {data_dir} is in use by another `planted serve`")
 
-    @property
-    def log_file(self) -> Path:
-        return self._folder / "log"
-
     def execute(self) -> None:
         """Become Redis."""
         os.setpgrp()  # out of Ctrl-C's reach: it must outlast the workers that hand work back
@@ -66,7 +62,7 @@ class PrivateRedis:
             "unixsocket": str(self._socket),
             "unixsocketperm": "700",
             "dir": str(self._folder),
-            "logfile": str(self.log_file),
+            "logfile": str(self._folder / "log"),
             "loglevel": "warning",
             "appendonly": "yes",
             "appendfsync": "always",  # `everysec` loses acknowledged writes when Redis is killed

@@ -93,7 +93,7 @@ def serve(host: str, port: int, data_dir: Path | None, processes: int) -> None:
             settings = settings.model_copy(update={"redis_url": private.url})
         supervisor = stack.enter_context(Supervisor())
         if private:
-            supervisor.start(f"Redis (see {private.log_file})", private.execute, signal.SIGTERM)
+            supervisor.start("Redis", private.execute, signal.SIGTERM)
         compile_kernels()
         from planted_service.app import run_api
         from planted_worker.status import live_workers

@@ -72,7 +72,7 @@ class Supervisor:
             # One that is killed may simply be started again; one that keeps giving up is broken.
             child.false_starts = child.false_starts + 1 if code > 0 else 0
             if child.false_starts == _MOST_FALSE_STARTS:
-                raise PlantedError(f"{child.name} keeps exiting with status {code}")
+                raise PlantedError(f"{child.name} keeps exiting with status {code}; see its log")
             log("died", logging.WARNING, role=child.name, status=code)
             time.sleep(0.2)
             self._fork(child)

@@ -55,6 +55,8 @@ SAME_PATH = [
     '"from" "to" "weight"\n"1" 1 2 2.5\n"2" 2 3 -1\n',
     "1, 2, 2.5, 1407470400,\n2, 3, -1, 1407470401,\n",
     "1 2 {'colour': 'a, b', 'weight': 2.5}\n2 3 {'weight': np.int64(-1)}\n",
+    "1E+00,2,2.5\n2.0E+00,3,-1\n",
+    "Our report\t\t\n\t\t\n1\t2\t2.5\n2\t3\t-1\n",
     "1.0 2 2.5\n2.0 3 -1\n",
     "3 2\n1 2 2.5\n2 3 -1\n",
     "c note\np edge 3 2\ne 1 2 2.5\nc more\ne 2 3 -1\n",
@@ -139,6 +141,12 @@ def test_notes_list_what_was_changed():
     )
 
 
+def test_a_column_of_remarks_is_no_weight():
+    instance = read("from,to,remarks\nAda,ada,checked\n")
+    assert instance.data.weights.tolist() == [-1]
+    assert "differ only in case" in instance.notes[1] and "remarks" in instance.notes[2]
+
+
 def test_signs_and_repeats():
     network = read("a b 5\nb a -2\nb c 0\nc c -1\n", "xor", weights="sign")
     assert network.data.weights.tolist() == [1, -1, 0, -1]
@@ -186,6 +194,9 @@ def test_parities(body, assignment, unsatisfied):
         ("from,to\na,b\nfrom,to\nb,c\n", "line 3: the header's words"),
         ("1 2\n2 3\n3 4\n4 5\n5 NA\n", "missing name"),
         ("1 2\n2 3\n3 4\n4 5\nTotal: 4\n", "footer"),
+        ("u,v\n-,-\n1,2\n2,3\n3,4\n", "line 2: '-' among numbers"),
+        ("1,2\n#DIV/0!,3\n2,3\n", "line 2: #DIV/0! is a spreadsheet's error"),
+        ("node_1,node_2\n", "no edges"),
         ("a #b\n#b c\n", "line 2: this may be a comment or an edge"),
         ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"),
         ("# Nodes: 9 Edges: 7\n1 2\n", "cut short"),

@@ -6,6 +6,7 @@ import mmap
 import os
 import socket
 import time
+import warnings
 from typing import Any
 
 import redis
@@ -94,7 +95,8 @@ def run_pool(settings: Settings, lane: Lane, processes: int) -> None:
     signals.worker_shutting_down.connect(on_shutdown)
     signals.task_failure.connect(on_lost_process)
     app.steps["consumer"].add(Reaping)
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's caution is about pickle, which is never accepted
+    # Celery's caution about root concerns pickle, which is never accepted.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     try:
         app.Worker(
             hostname=f"{lane}-{os.getpid()}@{socket.gethostname()}",

@@ -5,6 +5,7 @@ redelivery can lose a task or run it twice, so it is switched off; leases and th
 """
 
 import logging
+import ssl
 from collections.abc import Sequence
 from typing import Literal
 
@@ -37,6 +38,7 @@ class Queue:
             broker_connection_retry_on_startup=True,
             broker_channel_error_retry=True,
             broker_pool_limit=50,
+            broker_use_ssl=broker.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             broker_transport_options={
                 "ack_emulation": False,
                 "priority_steps": [0],

@@ -38,7 +38,7 @@ class Proof:
 
     def __init__(self, graph: Graph, best: Best, run: Run) -> None:
         self._graph, self._best, self._run = graph, best, run
-        self._lock, self._open = threading.Lock(), 0
+        self._lock, self._open, self._begun = threading.Lock(), 0, 0
 
     @cached_property
     def neighbourhoods(self) -> Neighbourhoods:
@@ -53,6 +53,7 @@ class Proof:
             with self._lock:
                 part = next(self._parts, None)
                 self._open += part is not None
+                self._begun += 1
                 if part is None:
                     self._best.optimal |= not self._open and not self._run.expired()
                     return
@@ -60,7 +61,9 @@ class Proof:
             for found, steps in _larger_cliques(matrix, lambda: self._best.size - 1):
                 if found is not None:
                     self._best.offer(np.append(later[found], np.int32(vertex)))
-                yield 2e-5 + steps * _SECONDS_PER_STEP
+                # Beside other searches, it claims more of the time as its end comes into sight.
+                claim = 1 + 40 * (self._begun / self._graph.n) ** 4
+                yield (2e-5 + steps * _SECONDS_PER_STEP) / claim
             with self._lock:
                 self._open -= 1
 

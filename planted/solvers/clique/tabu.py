@@ -148,9 +148,8 @@ def walk(matrix: BitMatrix, size: int, steps: int, temper: Temper, seed: int) ->
     digits = 1
     while size >> digits:
         digits += 1
-    room = np.zeros((digits + 3) * words, np.uint64)
-    room = room[(-room.ctypes.data % 64) // 8 :]  # start on a cache line
-    free, scratch, counts = room[:words], room[words : 2 * words], room[2 * words :]
+    free, scratch = bits.aligned_words(words), bits.aligned_words(words)
+    counts = bits.aligned_words(digits * words)
     for vertex in range(n):
         free[vertex >> 6] |= bits.bit(vertex)
     groups = size // _GROUP + 1

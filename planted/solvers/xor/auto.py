@@ -39,7 +39,9 @@ def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
 
 def _search(best: Best, couplings: Couplings, used: int, q: float | None) -> None:
     run, system = best.run, best.system
-    if used > _SMALL or run.target is None:
+    # Belief propagation needs short equations to start from.
+    has_foothold = 4 * np.count_nonzero(system.arities <= 2) >= min(used, system.m)
+    if has_foothold and (used > _SMALL or run.target is None):
         fit = propagate(couplings, q, run)
         best.offer(signs(fit.means))
         best.metrics["evidence"] = evidence = fit.evidence()

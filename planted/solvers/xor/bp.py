@@ -13,7 +13,9 @@ from planted.system import XorSystem
 def propagate(couplings: Couplings, q: float | None, run: Run) -> Propagation:
     start = beliefs.faint_start(couplings.n, run.rng)
     if len(couplings.longs.weights):
-        start *= 8  # a long equation passes on the product of its messages, and faint ones die
+        # A long equation passes on the product of its messages, so faint ones die; and at the true
+        # θ strong ones freeze. So start strong, and let θ rise as the beliefs bear it out.
+        start, q = 8 * start, None
     theta = None if q is None else 1 - 2 * q
     return Propagation(couplings, start, theta=theta, learns=q is None).finish(run)
 

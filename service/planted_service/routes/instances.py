@@ -1,7 +1,11 @@
 """Instances: uploaded or generated, then read, downloaded, scored and deleted."""
 
+import contextlib
 import io
-from typing import Annotated, Literal
+import math
+import tempfile
+from collections.abc import AsyncIterator
+from typing import IO, Annotated, Literal
 
 import numpy as np
 from fastapi import APIRouter, Body, Query, Request, Response
@@ -9,7 +13,7 @@ from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
 
 from planted.errors import InvalidInput
-from planted.formats import read_instance, write_instance
+from planted.formats import GZIP_MAGIC, read_instance, write_instance
 from planted.formats.registry import FORMATS
 from planted.models import draw
 from planted.specs import footprint
@@ -39,19 +43,19 @@ _UPLOAD_BODY = {
 _WRITABLE = ", ".join(name for name, format in FORMATS.items() if format.write)
 
 
-async def _uploaded(request: Request) -> tuple[bytes, str]:
-    """The file and its name."""
+@contextlib.asynccontextmanager
+async def _uploaded(request: Request) -> AsyncIterator[tuple[IO[bytes], str]]:
+    """The file and its name. A large one waits for its turn on disk, not in memory."""
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_files=1) as form:
             if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
-                raise InvalidInput(
-                    "file: send one multipart file named `file`; the rest goes in the query"
-                )
-            return await file.read(), file.filename or ""
-    body = io.BytesIO()
-    async for piece in request.stream():
-        body.write(piece)
-    return body.getvalue(), ""
+                raise InvalidInput("file: send one part, named `file`; the rest goes in the query")
+            yield file.file, file.filename or ""
+        return
+    with tempfile.SpooledTemporaryFile(2**24) as body:
+        async for piece in request.stream():
+            body.write(piece)
+        yield body, ""
 
 
 @router.post("", status_code=201, openapi_extra={"requestBody": _UPLOAD_BODY})
@@ -71,15 +75,25 @@ async def upload_instance(
     Without `format` it is told from the file's own header. `notes` lists all that was merged or
     ignored.
     """
-    data, name = await _uploaded(request)
+    async with _uploaded(request) as (file, name):
+        needed = footprint.READING_FACTOR * file.seek(0, io.SEEK_END)
+        require_memory(needed, context.store.database)
+        file.seek(0)
+        is_packed = file.read(2) == GZIP_MAGIC
 
-    def store() -> InstanceInfo:
-        instance = read_instance(
-            data, problem, format=format, filename=filename or name, weights=weights, header=header
-        )
-        return context.instances.add(instance, expires_in=expires_in)
+        def store() -> InstanceInfo:
+            file.seek(0)
+            instance = read_instance(
+                file.read(),
+                problem,
+                format=format,
+                filename=filename or name,
+                weights=weights,
+                header=header,
+            )
+            return context.instances.add(instance, expires_in=expires_in)
 
-    info = await context.heavy(store)
+        info = await context.heavy(store, math.inf if is_packed else needed)
     response.headers["Location"] = f"{router.prefix}/{info.id}"
     return info
 
@@ -98,7 +112,7 @@ async def generate_instance(
         instance = draw(model if body.blind else model.seeded())
         return context.instances.add(instance, blind=body.blind, expires_in=body.expires_in)
 
-    info = await context.heavy(store)
+    info = await context.heavy(store, footprint.model_bytes(model))
     response.headers["Location"] = f"{router.prefix}/{info.id}"
     return info
 
