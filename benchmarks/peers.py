@@ -165,34 +165,41 @@ def drawn_cuts():
 
 
 def annealer_time(instance, target, seconds):
-    """dwave-samplers' mean time to the cut, at the best of several run lengths and of its own
-    schedule and ours; and whether it ever got there."""
+    """dwave-samplers' mean time to the cut, and whether it never got there.
+
+    It is tried at several run lengths, with its own schedule and with ours. The setting that comes
+    near the cut most often is then measured afresh.
+    """
     pairs, weights = instance.data.rows(2), -instance.data.weights
     model = dimod.BQM.from_numpy_vectors(np.zeros(instance.n), (*pairs.T, weights), 0, "SPIN")
-    field, times = math.sqrt(2 * (weights**2).sum() / instance.n), []
+    field, sampler = math.sqrt(2 * (weights**2).sum() / instance.n), SimulatedAnnealingSampler()
+
+    def cuts(setting, seconds):
+        spent, found, reads = 0, [], 2
+        while spent < seconds:
+            took, samples = timed(lambda: sampler.sample(model, num_reads=reads, **setting))
+            found += list((weights.sum() - samples.record.energy) / 2)
+            spent, reads = spent + took, max(1, int(reads * seconds / 2 / took))
+        return spent, np.array(found)
+
+    choices = []
     for sweeps in (100, 300, 1000, 3000, 10_000):
-        ours = 1 / (field * np.linspace(0.62, 0.08, sweeps))
-        for schedule in ({}, {"beta_schedule_type": "custom", "beta_schedule": ours}):
-            spent, hits, reads = 0, 0, 2
-            while spent < seconds:
-                took, samples = timed(
-                    lambda: SimulatedAnnealingSampler().sample(
-                        model, num_reads=reads, num_sweeps=sweeps, **schedule
-                    )
-                )
-                hits += ((weights.sum() - samples.record.energy) / 2 >= target).sum()
-                spent, reads = spent + took, max(1, int(reads * seconds / 2 / took))
-            times.append((spent / max(hits, 1), not hits))
-    reached = [seconds for seconds, missed in times if not missed]
-    return (min(reached), False) if reached else (min(times)[0], True)
+        ours = 1 / (field * np.linspace(0.66, 0.08, sweeps))
+        choices += [{"num_sweeps": sweeps}, {"beta_schedule_type": "custom", "beta_schedule": ours}]
+    trials = [cuts(choice, seconds) for choice in choices]
+    near = min(target, np.sort(np.concatenate([found for _, found in trials]))[-20])
+    rates = [(found >= near).sum() / spent for spent, found in trials]
+    spent, found = cuts(choices[np.argmax(rates)], seconds * (3 if near == target else 30))
+    hits = (found >= target).sum()
+    return spent / max(hits, 1), not hits
 
 
 def max_cut(settings):
-    seconds = 0.7 if settings.quick else 4
+    seconds = 0.5 if settings.quick else 2
     for name, instance in list(files(settings, "maxcut", {"gset"})) or drawn_cuts():
-        target = planted.solve(instance, target=1e15, time_limit=2 * seconds, seed=99).metrics.cut
+        target = planted.solve(instance, target=1e15, time_limit=3 * seconds, seed=99).metrics.cut
         spent, results = 0, []
-        while len(results) < 50 and spent < 5 * seconds:
+        while len(results) < 50 and spent < 10 * seconds:
             took, result = timed(lambda: planted.solve(instance, target=target, seed=len(results)))
             spent, results = spent + took, [*results, result]
         ours = spent / max(sum(result.stopped == "target" for result in results), 1)
@@ -235,7 +242,8 @@ def cliques(settings):
             )
         for peer, call in peers.items():
             theirs, size = call() or (seconds, None)
-            quality = f"size {result.metrics.size}{', proved' * result.metrics.optimal} / {size or 'none'}"
+            proof = ", proved" * result.metrics.optimal
+            quality = f"size {result.metrics.size}{proof} / {size or 'none'}"
             yield row(f"clique of {name}", peer, ours, theirs, quality, gave_up=not size)
 
 

@@ -36,11 +36,18 @@ def rate(name, model, told, trials):
 
 def noisy_3xor(settings):
     rows = [
-        (1000, 3300, 0.1, True, 40), (4000, 31_000, 0.1, True, 20), (16_000, 280_000, 0.1, True, 20),
-        (1000, 10_000, 0.25, True, 20), (1000, 3300, 0.1, False, 20), (4000, 31_000, 0.1, False, 20),
-        (2000, 10_100, 0.1, True, 20), (1000, 2850, 0.1, True, 10), (4000, 27_000, 0.1, True, 10),
-        (16_000, 240_000, 0.1, True, 6), (1000, 8000, 0.25, True, 10),
-    ]  # fmt: skip
+        (1000, 3300, 0.1, True, 40),
+        (4000, 31_000, 0.1, True, 20),
+        (16_000, 280_000, 0.1, True, 20),
+        (1000, 10_000, 0.25, True, 20),
+        (1000, 3300, 0.1, False, 20),
+        (4000, 31_000, 0.1, False, 20),
+        (2000, 10_100, 0.1, True, 20),
+        (1000, 2850, 0.1, True, 10),
+        (4000, 27_000, 0.1, True, 10),
+        (16_000, 240_000, 0.1, True, 6),
+        (1000, 8000, 0.25, True, 10),
+    ]
     for n, m, q, is_told, trials in rows[:2] if settings.quick else rows:
         model = {"problem": "xor", "arity": 3, "n": n, "m": m, "q": q}
         name = f"3XOR, n = {n:,}, m = {m:,}, q = {q}{'' if is_told else ' not told'}"
@@ -49,9 +56,15 @@ def noisy_3xor(settings):
 
 def hidden_clique(settings):
     rows = [
-        (1000, 17, True, 40), (5000, 30, True, 20), (2000, 18, True, 60), (10_000, 42, True, 60),
-        (2000, 21, False, 20), (1000, 16, True, 20), (5000, 24, True, 10), (10_000, 33, True, 10),
-    ]  # fmt: skip
+        (1000, 17, True, 40),
+        (5000, 30, True, 20),
+        (2000, 18, True, 60),
+        (10_000, 42, True, 60),
+        (2000, 21, False, 20),
+        (1000, 16, True, 20),
+        (5000, 24, True, 10),
+        (10_000, 33, True, 10),
+    ]
     for n, k, is_told, trials in rows[:2] if settings.quick else rows:
         name = f"clique, n = {n:,}, k = {k}{'' if is_told else ' not told'}"
         yield rate(

@@ -50,15 +50,31 @@ def compare(name, size, prepare, settings):
 # Each takes its size: the number of edges or equations, roughly.
 MODELS = {
     "dense clique": lambda m: {"problem": "clique", "n": int((4 * m) ** 0.5) | 1, "c": 9},
-    "near-complete clique": lambda m: {"problem": "clique", "n": int((2 * m) ** 0.5), "k": int(m**0.5), "p": 0.99},
+    "near-complete clique": lambda m: {
+        "problem": "clique",
+        "n": int((2 * m) ** 0.5),
+        "k": int(m**0.5),
+        "p": 0.99,
+    },
     "sparse clique": lambda m: {"problem": "clique", "n": m // 10, "k": 60, "p": 200 / m},
     "sparse bisection": lambda m: {"problem": "bisection", "n": m // 5, "degree": 10, "snr": 4},
     "near-empty bisection": lambda m: {"problem": "bisection", "n": m, "a": 0.2, "b": 0.1},
-    "dense bisection": lambda m: {"problem": "bisection", "n": int((4 * m) ** 0.5), "p": 0.55, "q": 0.45},
+    "dense bisection": lambda m: {
+        "problem": "bisection",
+        "n": int((4 * m) ** 0.5),
+        "p": 0.55,
+        "q": 0.45,
+    },
     "2XOR": lambda m: {"problem": "xor", "arity": 2, "n": m // 10, "m": m, "q": 0.1},
     "3XOR": lambda m: {"problem": "xor", "arity": 3, "n": int(m**0.5) // 2, "m": m, "q": 0.1},
-    "5XOR without noise": lambda m: {"problem": "xor", "arity": 5, "n": m // 20, "m": m // 16, "q": 0},
-}  # fmt: skip
+    "5XOR without noise": lambda m: {
+        "problem": "xor",
+        "arity": 5,
+        "n": m // 20,
+        "m": m // 16,
+        "q": 0,
+    },
+}
 
 
 def generators(settings):

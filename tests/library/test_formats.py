@@ -38,7 +38,8 @@ def content(instance, by_name=True):
 PATH = (["1", "2", "3"], [(["1", "2"], 2.5), (["2", "3"], -1)])
 GRAPHML = """<?xml version="1.0"?><!DOCTYPE graphml SYSTEM "absent.dtd"><graphml>
 <key id="w" for="edge" attr.name="weight"><default>-1</default></key><graph>
-<node id="1"/><node id="2"/><node id="3"/><edge source="1" target="2"><data key="w"> 2.5 </data></edge>
+<node id="1"/><node id="2"/><node id="3"/>
+<edge source="1" target="2"><data key="w"> 2.5 </data></edge>
 <edge source="2" target="3"/></graph></graphml>"""
 SAME_PATH = [
     "1 2 2.5\n2 3 -1",
@@ -62,7 +63,8 @@ SAME_PATH = [
     "c note\np edge 3 2\ne 1 2 2.5\nc more\ne 2 3 -1\n",
     "%MatrixMarket MATRIX coordinate real symmetric\n%\n\n 3 3 3\n2 1 2.5\n3 2 -1\n3 1 0\n",
     "%%MatrixMarket matrix array real symmetric\n3 3\n0\n2.5\n0\n0\n-1\n0\n",
-    'Creator "me" graph [ node [ id 7 label "1" x [ id 0 ] ] node [ id 8 label "2" ] node [ id 9 label "3" ]\n'
+    'Creator "me" graph [ node [ id 7 label "1" x [ id 0 ] ] \n'
+    'node [ id 8 label "2" ] node [ id 9 label "3" ]\n'
     "edge [ source 7 target 8 value 2.5 ] edge [ source 8 target 9 weight -1 ] ]",
     GRAPHML,
     '{"n": 3, "edges": [[1, 2], [2, 3]], "weights": [2.5, -1]}',
@@ -194,7 +196,7 @@ def test_parities(body, assignment, unsatisfied):
         ("from,to\na,b\nfrom,to\nb,c\n", "line 3: the header's words"),
         ("1 2\n2 3\n3 4\n4 5\n5 NA\n", "missing name"),
         ("1 2\n2 3\n3 4\n4 5\nTotal: 4\n", "footer"),
-        ("u,v\n-,-\n1,2\n2,3\n3,4\n", "line 2: '-' among numbers"),
+        ("from,to\n-,-\n1,2\n2,3\n3,4\n", "line 2: '-' among numbers"),
         ("1,2\n#DIV/0!,3\n2,3\n", "line 2: #DIV/0! is a spreadsheet's error"),
         ("node_1,node_2\n", "no edges"),
         ("a #b\n#b c\n", "line 2: this may be a comment or an edge"),

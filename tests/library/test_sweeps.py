@@ -117,8 +117,8 @@ def test_intervals_match_scipy():
 
 @pytest.mark.parametrize("name", CURVES)
 def test_threshold_intervals_are_honest(name):
-    held, trials = coverage(name, 80)
-    assert held >= 0.89 and trials < 600
+    held, trials = coverage(name, 150)
+    assert held >= 0.9 and trials < 600
 
 
 def test_no_crossing_is_said_plainly():

@@ -150,7 +150,8 @@ def test_overload_is_refused_and_what_was_accepted_finishes(processes):
     )
     with socket.create_connection(("127.0.0.1", api.port)) as link:
         link.sendall(
-            b"POST /v1/instances?problem=xor HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n1 2\n"
+            b"POST /v1/instances?problem=xor HTTP/1.1\r\n"
+            b"Host: localhost\r\nContent-Length: 99\r\n\r\n1 2\n"
         )
     until(lambda: '"status": 400' in processes.log.read_text())
     assert set(store.keys("planted:instance*")) == before

@@ -31,7 +31,9 @@ def log_odds(graph: Graph | PackedPart, k: int, p: float, rounds: int, run: Run)
         x = np.minimum(x, np.float32(0.25))  # or one lucky vertex would drag in its neighbours
         denied = -np.log1p(-x)
         field = graph.multiply(np.log1p(odds * x) + denied, precision_bits=8) + denied
-        field -= (1 - p) * (dot(x, (1 - x) / (1 + odds * x)) * np.log1p(odds * old) + k * old)
+        field -= (1 - p) * (
+            float((x * (1 - x) / (1 + odds * x)).sum()) * np.log1p(odds * old) + k * old
+        )
     return field
 
 

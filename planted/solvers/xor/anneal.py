@@ -1,6 +1,6 @@
 """Simulated annealing with a schedule that sets itself.
 
-The temperature falls linearly from 0.62 to 0.08 of a typical local field. Each run is longer than
+The temperature falls linearly from 0.66 to 0.08 of a typical local field. Each run is longer than
 the last, until many runs end at the same best value.
 """
 
@@ -17,8 +17,8 @@ from planted.solvers.xor.replicas import LaneReplicas, SingleReplica, typical_fi
 from planted.specs.options import AnnealOptions
 from planted.system import XorSystem
 
-_HOT, _COLD = 0.62, 0.08
-_FIRST_SWEEPS, _GROWTH = 48, 1.5
+_HOT, _COLD = 0.66, 0.08
+_FIRST_SWEEPS, _GROWTH = 120, 1.5
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
 _AGREEING_REPLICAS, _AGREEING_RUNS = 24, 4
@@ -82,7 +82,7 @@ class Annealer:
         best, idle = self._best, 0
         weights = np.abs(np.concatenate(self._couplings.weights))
         typical_weight = float(weights.sum()) / max(int(np.count_nonzero(weights)), 1)
-        for length in self._lengths(_FIRST_SWEEPS if self._replicas.count > 1 else 8):
+        for length in self._lengths(48 if self._replicas.count > 1 else 8):
             before = best.unsatisfied
             noise = min(max(before / best.system.total_weight, 0.03), 0.49)
             hot = min(typical_weight / math.atanh(1 - 2 * noise), 0.6 * self._field)

@@ -29,8 +29,9 @@ def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
     if used <= exhaustive.MOST_VARIABLES:
         best.floor = best.offer(exhaustive.best_assignment(system))
         return best.answer()
-    # With dozens of noisy equations expected, there is no solution to look for.
-    if (options.q or 0) * system.m < 30:
+    # With dozens of equations expected to fail, there is no solution to look for.
+    allowed = (run.target or 0) / system.total_weight if system.distinct_arities == (2,) else 0
+    if max(options.q or 0, allowed) * system.m < 30:
         try_elimination(best, most_work=math.inf if options.q == 0 else _QUICK_ELIMINATION)
     if not best.is_over() and not run.expired():
         _search(best, couplings_of_system(system), used, options.q)
@@ -87,7 +88,8 @@ def _decoding_share(system: XorSystem, used: int, q: float | None) -> float:
 
 def _certify(best: Best) -> bool:
     system = best.system
-    if not best.optimal and system.distinct_arities == (2,):
+    is_enough = best.run.target is not None and best.is_over()
+    if not (best.optimal or is_enough) and system.distinct_arities == (2,):
         if is_certified(system.rows(2), system.weights, best.assignment, best.run):
             best.floor = best.unsatisfied
     return best.optimal

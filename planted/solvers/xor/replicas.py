@@ -21,15 +21,18 @@ from planted.solvers.xor.lanes import lane_format
 _TABLE = 2048  # exponentials that the thresholds are read from
 
 
+@fast_kernel
 def _row_sums(couplings: Couplings, power: int) -> Doubles:
-    """Σ |w|^power over each variable's terms."""
-
-    def part(matrix: Adjacency) -> Doubles:
-        magnitudes = np.abs(matrix.weights.astype(float)) ** power
-        return np.diff(np.concatenate([[0], magnitudes.cumsum()])[matrix.starts])
-
-    own = np.abs(couplings.bias.astype(float)) ** power
-    return np.asarray(own + part(couplings.pairs) + part(couplings.longs))
+    """Σ |w|^power over each variable's terms, for a power of 1 or 2."""
+    sums = np.zeros(len(couplings.bias))
+    for i in range(len(sums)):
+        total = abs(np.float64(couplings.bias[i])) ** power
+        for starts, _, weights in (couplings.pairs, couplings.longs):
+            for slot in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
+                size = abs(np.float64(weights[slot]))
+                total += size if power == 1 else size * size
+        sums[i] = total
+    return sums
 
 
 def typical_field(couplings: Couplings) -> float:
@@ -46,9 +49,10 @@ class LaneReplicas:
 
     def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
         self._couplings, self._rng = couplings, rng
-        kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1).round(3))
+        kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1))
         bias, pairs, longs = (np.rint(w * self._scale).astype(kind) for w in couplings.weights)
         self._weights: tuple[Any, Any, Any] = bias, pairs, longs
+        self._common_weight = int(pairs[0]) if len(pairs) and (pairs == pairs[0]).all() else 0
         self.count = BYTES // np.dtype(kind).itemsize
         rows = couplings.n + len(couplings.long_starts) - 1
         self._rows = aligned_zeros((rows, self.count), kind)
@@ -70,6 +74,7 @@ class LaneReplicas:
             temperatures * self._scale,
             self._noise,
             kernel_seed(self._rng),
+            self._common_weight,
         )
 
     def best(self) -> tuple[Int8s, int]:
@@ -85,6 +90,15 @@ def _masked_sum(matrix: Adjacency, weights: NDArray[Any], rows: NDArray[Any], i:
     lanes, total = BYTES // rows.itemsize, splat(rows, 0)
     for slot in range(np.uint32(matrix.starts[i]), np.uint32(matrix.starts[i + 1])):
         total += load(rows, matrix.neighbours[slot] * lanes) & weights[slot]
+    return total
+
+
+@helper
+def _count_negative(matrix: Adjacency, rows: NDArray[Any], i: int) -> Any:
+    """The same where all weights are 1, at half the cost."""
+    lanes, total = BYTES // rows.itemsize, splat(rows, 0)
+    for slot in range(np.uint32(matrix.starts[i]), np.uint32(matrix.starts[i + 1])):
+        total -= load(rows, matrix.neighbours[slot] * lanes)
     return total
 
 
@@ -115,6 +129,7 @@ def _sweep_lanes(
     temperatures: Doubles,
     noise: Singles,
     seed: int,
+    common_weight: int,
 ) -> None:
     """Σ w·x = Σ w − 2·Σ (w AND mask). Lanes may wrap on the way, since the result fits."""
     pairs, longs, lanes = couplings.pairs, couplings.longs, BYTES // rows.itemsize
@@ -130,7 +145,11 @@ def _sweep_lanes(
             for place in range(len(noise)):
                 limits[place] = np.int32(min(noise[place] * np.float32(temperature / 2), ceiling))
         for i in range(len(bias)):
-            own, against = load(rows, i * lanes), _masked_sum(pairs, pair_weights, rows, i)
+            own = load(rows, i * lanes)
+            if common_weight:
+                against = _count_negative(pairs, rows, i) * common_weight
+            else:
+                against = _masked_sum(pairs, pair_weights, rows, i)
             cost = ((splat(rows, pair_totals[i]) - against - against) ^ own) - own
             if len(products):
                 against = _masked_sum(longs, long_weights, products, i)
