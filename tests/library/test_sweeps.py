@@ -1,18 +1,19 @@
 import csv
+import json
 import math
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from curves import CURVES, coverage
-from harness import timeless
+from harness import ROOT, timeless
 from scipy import stats
 
 import planted
 from planted.plots.charts import chart
 from planted.plots.choices import ChartChoice
 from planted.solving import Interrupt
-from planted.specs.sweeps import SweepRequest, ThresholdRequest
+from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
 from planted.sweeps import statistics, tally, theory
 from planted.sweeps.export import trials_csv
 from planted.sweeps.plan import Plan
@@ -170,3 +171,12 @@ def test_every_kind_of_chart_draws_before_and_after_its_trials(request_):
     for run in (LocalRun(Plan(request_)), finished(request_)):
         svg = chart(request_, run.result(), "svg", ChartChoice())
         assert ElementTree.fromstring(svg).tag.endswith("svg") and b"<b>" not in svg
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").iterdir()), ids=lambda path: path.name)
+def test_the_examples_are_valid(path):
+    spec = json.loads(path.read_text())
+    if (kind := kind_of(spec)) == "solve":
+        assert planted.solve(spec["model"] | {"seed": 1}, time_limit=300).metrics.significant
+    else:
+        assert Plan((SweepRequest if kind == "sweep" else ThresholdRequest)(**spec)).check()
