@@ -73,7 +73,8 @@ def attempt(
 ) -> Attempt:
     solve, data = load_solver(solver), instance.data
     began, alarm = time.perf_counter(), interrupt.alarm(time_limit)
-    run = Run(seed=seed, alarm=alarm, target=_solver_target(instance, target), threads=threads)
+    goal = _solver_target(instance, target)
+    run = Run(seed=seed, alarm=alarm, target=goal, threads=threads, time_limit=time_limit)
     found = solve(data.reduced if isinstance(data, XorSystem) else data, options, run)
     seconds = time.perf_counter() - began
 
@@ -86,7 +87,7 @@ def attempt(
         metrics["undecided"] = instance.n - int(np.count_nonzero(found.values))
     if isinstance(data, XorSystem) and "consistent" in metrics:
         metrics["consistent"] &= _unavoidable(data) == 0
-    return Attempt(answer, metrics, _why_stopped(metrics, target, alarm), found.confidence)
+    return Attempt(answer, metrics, _why_stopped(data, metrics, target, alarm), found.confidence)
 
 
 def solve_instance(
@@ -136,12 +137,14 @@ def _solver_target(instance: Instance, target: float | None) -> float | None:
         target = data.reduced.unsatisfied(np.ones(data.n, np.int8)) - target
     else:
         target -= _unavoidable(data)
-    return target + 1e-13 * data.total_weight
+    return target + data.rounding
 
 
-def _why_stopped(metrics: dict[str, Any], target: float | None, alarm: Int64s) -> Stopped:
+def _why_stopped(
+    data: object, metrics: dict[str, Any], target: float | None, alarm: Int64s
+) -> Stopped:
     if target is not None:
-        rounding = 1e-11 * max(abs(target), 1)
+        rounding = 2 * data.rounding if isinstance(data, XorSystem) else 0
         if "unsatisfied" in metrics:
             is_reached = metrics["unsatisfied"] <= target + rounding
         else:

@@ -31,11 +31,18 @@ def as_file(source: Any, format: str | None) -> File:
             return File(Path(source).read_bytes(), Path(source).name, format)
         except OSError as error:
             raise InvalidInput(f"cannot read {source}: {error.strerror}") from None
-    if hasattr(source, "nodes"):
-        return _from_networkx(source)
-    if isinstance(source, tuple) and len(source) == 2:
-        return _from_equations(*source)
-    return _from_array(source, format)
+    try:
+        if hasattr(source, "nodes"):
+            return _from_networkx(source)
+        if isinstance(source, tuple) and len(source) == 2:
+            return _from_equations(*source)
+        return _from_array(source, format)
+    except InvalidInput:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(
+            f"this {type(source).__name__} has a bad weight or row: {error}"
+        ) from None
 
 
 def _json(document: dict[str, Any]) -> File:
@@ -92,9 +99,13 @@ def _from_array(source: Any, format: str | None) -> File:
         isolated = np.flatnonzero(np.bincount(ends.ravel(), minlength=rows) == 0).tolist()
     elif is_sparse or columns not in (2, 3) or (array[:, :2] % 1).any():
         raise InvalidInput(f"a {rows} × {columns} array is neither square nor rows of whole u, v")
+    elif array.dtype.kind == "f" and np.abs(array[:, :2]).max(initial=0) > 2**53:
+        raise InvalidInput("ids this large are not exact as floats; give an array of integers")
     else:
         ends, weights = array[:, :2], array[:, 2].astype(float) if columns == 3 else np.ones(rows)
-    cells = ends.astype(np.int64).T.tolist() + ([weights.tolist()] if (weights != 1).any() else [])
+    cells = (ends if ends.dtype.kind in "iu" else ends.astype(np.int64)).T.tolist() + (
+        [weights.tolist()] if (weights != 1).any() else []
+    )
     lines = map(" ".join(["{}"] * len(cells)).format, *cells)
     head = ["# planted edge list.", *(f'# isolated: "{vertex}"' for vertex in isolated)]
     return File("\n".join([*head, *lines, ""]).encode(), "", "edgelist")

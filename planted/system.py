@@ -44,6 +44,15 @@ class XorSystem:
         return float(np.abs(self.weights).sum())
 
     @cached_property
+    def is_whole(self) -> bool:
+        return np.array_equal(self.weights, np.rint(self.weights))
+
+    @property
+    def rounding(self) -> float:
+        """How far two ways of adding up the same weights may differ."""
+        return 0.0 if self.is_whole and self.total_weight < 2**53 else 1e-13 * self.total_weight
+
+    @cached_property
     def is_evenly_weighted(self) -> bool:
         return not self.m or bool((np.abs(self.weights) == abs(self.weights[0])).all())
 

@@ -1,6 +1,7 @@
 """Sweeps as curves with bands, as heat maps, or as thresholds against a parameter."""
 
 import math
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
@@ -57,7 +58,9 @@ def chart(
             for k, v in request.model.items()
             if k not in ("problem", *request.grid) and v is not None
         }
-        figure.suptitle(request.title or f"{request.model['problem']}: {_label(fixed)}", wrap=True)
+        figure.suptitle(
+            textwrap.fill(request.title or f"{request.model['problem']}: {_label(fixed)}", 70)
+        )
         if kind == "heatmap":
             _heat_maps(figure, result, metric, *varied[:2])
         elif isinstance(request, ThresholdRequest) and kind == "thresholds":

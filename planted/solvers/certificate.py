@@ -45,13 +45,14 @@ def is_certified(
     slack = 3 / n if np.array_equal(weights, np.rint(weights)) else 0.0
     lift = diagonal.mean() / n
     diagonal[(np.bincount(pairs.ravel(), minlength=n) == 0) & (centre == 0)] = lift * n
+    flat = 1e-12 * np.abs(diagonal).max()  # curvature that rounding cannot tell from none
     residual = run.rng.standard_normal(n)
     direction, square = residual.copy(), (residual * residual).sum()
     for _ in range(_MOST_STEPS):
         image = (diagonal + slack) * direction - _multiply(pairs, weights, direction)
         image += centre * direction.sum() + lift * (x * direction).sum() * x
         curvature = (direction * image).sum()
-        if curvature <= 0 or run.expired():
+        if curvature <= flat * (direction * direction).sum() or run.expired():
             return False
         residual -= square / curvature * image
         previous, square = square, (residual * residual).sum()

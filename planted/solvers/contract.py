@@ -24,6 +24,7 @@ class Run:
     alarm: Int64s
     target: float | None = None  # the least size of a clique, or the most weight unsatisfied
     threads: int = 1
+    time_limit: float = 10.0  # for planning; only the alarm says when it is up
 
     @cached_property
     def rng(self) -> np.random.Generator:

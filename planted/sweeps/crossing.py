@@ -45,30 +45,21 @@ class Search:
 
     def examine(self, counts: Counts) -> Finding:
         spent = sum(trials for _, trials in counts.values())
-        ends = [counts.get(end, (0, 0)) for end in (self.low, self.high)]
-        sides = [self._side(*end) for end in ends]
+        ends = (self.low, self.high)
+        sides = [self._side(counts, end) for end in ends]
         left = self.max_trials - spent
         if sides[0] == sides[1] != 0:
             where = "above" if sides[0] > 0 else "below"
             message = f"no crossing: success is {where} {self.level:g} at both ends of the range"
             return Finding("no_crossing", message)
         if 0 in sides:
-            unsure = [
-                (end, n)
-                for end, (_, n), side in zip((self.low, self.high), ends, sides, strict=True)
-                if not side
-            ]
-            wanted = tuple((end, min(max(n, _FIRST_TRIALS), left // 2)) for end, n in unsure)
-            if left >= 2:
-                return Finding("searching", "trying the ends of the range", wanted=wanted)
-            message = (
-                f"success is too near {self.level:g} at {unsure[0][0]:g} to tell; widen the range"
+            return self._try_ends(
+                [end for end in ends if not self._side(counts, end)], counts, left
             )
-            return Finding("imprecise", message)
         value, low, high, width = self._fit(counts, sides[1])
         is_narrow = high - low <= 2 * self.precision * value
         if self.is_whole and (step := math.floor(low)) + 1 >= high:
-            if not is_narrow or (any(end in counts for end in (step, step + 1)) and width < 0.25):
+            if not is_narrow or width < 0.25:
                 low, high, is_narrow = step, step + 1, True  # whole values can tell no more
         if is_narrow or left < 2:
             reached = f"±{(high - low) / 2 / value:.1%} after {spent:,} trials"
@@ -81,8 +72,17 @@ class Search:
             "searching", "narrowing", (value, low, high), tuple((v, each) for v in values)
         )
 
-    def _side(self, successes: int, trials: int) -> int:
-        low, high = wilson(successes, trials, _SURE)
+    def _try_ends(self, unsure: list[float], counts: Counts, left: int) -> Finding:
+        """Double the trials at each end that is not yet surely on one side of the level."""
+        if left < 2:
+            doubt = f"success is too near {self.level:g} at {unsure[0]:g} to tell"
+            return Finding("imprecise", f"{doubt}; widen the range")
+        tried = {end: counts[end][1] if end in counts else _FIRST_TRIALS for end in unsure}
+        wanted = tuple((end, min(trials, left // 2)) for end, trials in tried.items())
+        return Finding("searching", "trying the ends of the range", wanted=wanted)
+
+    def _side(self, counts: Counts, value: float) -> int:
+        low, high = wilson(*counts.get(value, (0, 0)), _SURE)
         return (low > self.level) - (high < self.level)
 
     def _snap(self, value: float, direction: int) -> float:
@@ -104,12 +104,10 @@ class Search:
         for _ in range(5):  # close in on where the posterior lies
             edges = np.linspace(left, right, 97)
             distances = direction * (places - (edges[1:] + edges[:-1])[:, None] / 2)
-            rates = _LAPSE + (1 - 2 * _LAPSE) * special.expit(
-                distances / widths[:, None, None] + centre
-            )
-            scores = (np.log(rates) * successes + np.log1p(-rates) * (trials - successes)).sum(
-                axis=2
-            )
+            curves = special.expit(distances / widths[:, None, None] + centre)
+            rates = _LAPSE + (1 - 2 * _LAPSE) * curves
+            terms = np.log(rates) * successes + np.log1p(-rates) * (trials - successes)
+            scores = terms.sum(axis=2)
             posterior = np.exp(scores - scores.max())
             below = _cumulative(posterior.sum(axis=0))
             first, last = np.searchsorted(below, [1e-5, 1 - 1e-5])

@@ -68,6 +68,9 @@ class Plan:
                 except InvalidInput as error:
                     place = self.params(point, value)
                     raise type(error)(f"at {place}: {error}" if place else str(error)) from None
+        if isinstance(request, ThresholdRequest) and request.success is None:
+            if any(model.problem == "clique" and not model.size for model in models):
+                raise InvalidInput("range: with k = 0 nothing is hidden, so every trial succeeds")
         if request.success and request.success.metric not in METRICS[self.problem]:
             raise InvalidInput(f"success.metric: choose from {', '.join(METRICS[self.problem])}")
         if request.metric not in (known := ("rate", "time_to_solution", *METRICS[self.problem])):

@@ -313,3 +313,6 @@ def test_python_objects():
     assert content(planted.read(([[0, 1, 2]], [-1]), "xor"))[1] == [(["0", "1", "2"], -1)]
     with pytest.raises(planted.InvalidInput, match="edges or a matrix"):
         planted.read(np.array([[0, 1], [1, 2]]), "clique")
+    for source in ([[0, 1], [1]], np.array([[0, 1e19]]), nx.Graph([(1, 2, {"weight": None})])):
+        with pytest.raises(planted.InvalidInput):
+            planted.read(source, "clique")

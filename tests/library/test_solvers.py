@@ -209,3 +209,30 @@ def test_noise_is_not_significant(solver, model):
         dataclasses.replace(planted.generate(**model, seed=s), model=None) for s in range(100)
     )
     assert sum(solve(each, solver=solver).metrics.significant for each in instances) <= 1
+
+
+def test_a_certificate_is_for_the_told_direction():
+    options = {"balanced": True, "p": 0.6, "q": 0.1}
+    for graph, least in ((nx.path_graph(4), 1), (nx.cycle_graph(8), 2), (nx.complete_graph(3), 2)):
+        metrics = solve(planted.read(graph, "bisection"), options=options).metrics
+        assert metrics.cut == least or not metrics.optimal
+
+
+@pytest.mark.parametrize(("p", "q"), [(1, 0.5), (0.5, 1), (0.9, 0.3), (0.6, 0.05)])
+def test_small_dense_bisections(p, q):
+    models = ({"problem": "bisection", "n": 20, "p": p, "q": q, "seed": seed} for seed in range(20))
+    assert sum(solve(model).metrics.success for model in models) >= 18
+
+
+def test_one_heavy_edge_does_not_spoil_the_rest():
+    graph = nx.gnp_random_graph(100, 0.06, 1)
+    plain_cut = solve(planted.read(graph, "maxcut")).metrics.cut
+    graph.add_edge("x", "y", weight=1e5)
+    assert solve(planted.read(graph, "maxcut")).metrics.cut == 1e5 + plain_cut
+
+
+@pytest.mark.parametrize(
+    ("text", "target"), [(b"a b 1e-12\nb c 1e-12\n", 9e-12), (b"a b 1e12\nb c 1\n", 1e12 + 5)]
+)
+def test_a_near_miss_is_not_the_target(text, target):
+    assert solve(planted.read(text, "maxcut"), target=target).stopped == "optimal"

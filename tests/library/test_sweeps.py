@@ -127,6 +127,8 @@ def test_no_crossing_is_said_plainly():
     (found,) = result.thresholds
     assert (found.outcome, found.value) == ("no_crossing", None)
     assert "above 0.5 at both ends" in found.message
+    with pytest.raises(planted.InvalidInput, match="nothing is hidden"):
+        planted.threshold(model=CLIQUE, vary="k", range=[0, 90])
 
 
 def test_the_spectral_threshold_grows_as_a_square_root():
@@ -160,7 +162,7 @@ PLANE = {"k": [5, 10, 15, 20, 25], "p": [0.1, 0.2, 0.3, 0.4, 0.5]}
 @pytest.mark.parametrize(
     "request_",
     [
-        SweepRequest(**SWEEP, trials=3, title="<b>$x^$</b>"),
+        SweepRequest(**SWEEP, trials=3, title="<b> a $x^$ </b>"),
         SweepRequest(**SWEEP | {"grid": PLANE}, trials=1, metric="overlap"),
         SweepRequest(model=CLIQUE | {"k": 20}, trials=2, seed=1),
         ThresholdRequest(model=CLIQUE, **SEARCH),

@@ -29,5 +29,5 @@ def informative_pair(graph: Graph, run: Run) -> Eigenpair:
 
 
 def solve(graph: Graph, options: SplitOptions, run: Run) -> Answer:
-    scores = informative_pair(graph, run).vector
-    return Answer(*split(graph, scores, balanced=options.balanced, run=run))
+    value, vector, _ = informative_pair(graph, run)
+    return Answer(*split(graph, vector, value, options, run))

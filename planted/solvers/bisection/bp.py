@@ -1,5 +1,6 @@
 """Belief propagation for two groups, which learns how strongly they attract or repel."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def solve(graph: Graph, options: BisectionBeliefOptions, run: Run) -> Answer:
 
 
 def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run) -> Answer:
-    sides, optimal = split(graph, fitted.means, balanced=options.balanced, run=run)
+    sides, optimal = split(graph, fitted.means, fitted.rates[0] - fitted.rates[1], options, run)
     metrics = {
         "fitted_p": min(graph.density * fitted.rates[0], 1),
         "fitted_q": min(graph.density * fitted.rates[1], 1),
@@ -54,12 +55,13 @@ def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run)
 
 def has_uneven_degrees(graph: Graph) -> bool:
     """Whether the degrees vary far more than they would in G(n, p)."""
-    return bool(graph.degrees.var() > 1.5 * graph.degrees.mean() * (1 - graph.density))
+    margin = max(0.5, 4 * math.sqrt(2 / graph.n))
+    return bool(graph.degrees.var() > (1 + margin) * graph.degrees.mean() * (1 - graph.density))
 
 
 def is_dense(graph: Graph) -> bool:
     """Whether the absent edges matter too much for a mean field."""
-    is_crowded = graph.density > 0.02 and graph.m > 15 * graph.n
+    is_crowded = graph.density > 0.3 or (graph.density > 0.02 and graph.m > 15 * graph.n)
     return is_crowded and (graph.m > limits.EDGES or not has_uneven_degrees(graph))
 
 

@@ -1,5 +1,6 @@
 """From a score for each vertex to two sides."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -10,6 +11,7 @@ from planted.kernels.eigen import Eigenpair, extreme_pair
 from planted.kernels.sparse import dot
 from planted.solvers.certificate import is_certified
 from planted.solvers.contract import Run, signs
+from planted.specs.options import SplitOptions
 
 _MOST_CERTIFIED_EDGES = 20_000_000
 
@@ -30,8 +32,15 @@ def second_pair(
     return extreme_pair(deflated, start, which="magnitude", tolerance=tolerance, alarm=run.alarm)
 
 
-def split(graph: Graph, scores: Singles, *, balanced: bool, run: Run) -> tuple[Int8s, bool]:
-    """The sides, and whether they are proved optimal among exact halves."""
+def split(
+    graph: Graph, scores: Singles, sense: float, options: SplitOptions, run: Run
+) -> tuple[Int8s, bool]:
+    """The sides, and whether they are proved optimal among exact halves.
+
+    Optimal is the least cut if p > q and the greatest if p < q: as told, or else as `sense`'s sign.
+    """
+    balanced, p, q = options.balanced, options.p, options.q
+    sense = math.copysign(1, sense if p is None or q is None or p == q else p - q)
     scores = np.where(graph.degrees > 0, scores, np.float32(0))
     sides = signs(scores)
     # Vertices that nothing speaks for even out the sides.
@@ -42,12 +51,11 @@ def split(graph: Graph, scores: Singles, *, balanced: bool, run: Run) -> tuple[I
     sides = _halves(scores)
     if not balanced or not 0 < graph.m <= _MOST_CERTIFIED_EDGES:
         return sides, balanced and not graph.m
-    sense = 1.0 if 2 * graph.cut(sides > 0) <= graph.m else -1.0
     candidate = sides
     for _ in range(3):  # near exact recovery, majority votes mend the last few vertices
         votes = graph.multiply(candidate.astype(np.float32))
         candidate = _halves(sense * votes + 0.5 * candidate)
-    centre = sense * graph.density if sense > 0 else 0.0
+    centre = graph.density if sense > 0 else 0.0
     if is_certified(graph.edges, np.full(graph.m, sense), candidate, run, centre=centre):
         return candidate, True
     return sides, False

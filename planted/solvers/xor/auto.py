@@ -19,7 +19,7 @@ from planted.specs.options import XorOptions
 from planted.system import XorSystem
 
 _SMALL = 5000  # variables; up to here annealing finds whatever belief propagation would
-_QUICK_ELIMINATION = 5e9  # vector operations, when it is not known that there is no noise
+_ELIMINATION_PER_SECOND = 5e8  # vector operations
 
 
 def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
@@ -32,7 +32,8 @@ def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
     # With dozens of equations expected to fail, there is no solution to look for.
     allowed = (run.target or 0) / system.total_weight if system.distinct_arities == (2,) else 0
     if max(options.q or 0, allowed) * system.m < 30:
-        try_elimination(best, most_work=math.inf if options.q == 0 else _QUICK_ELIMINATION)
+        affordable = _ELIMINATION_PER_SECOND * max(run.time_limit, 1)
+        try_elimination(best, most_work=math.inf if options.q == 0 else affordable)
     if not best.is_over() and not run.expired():
         _search(best, couplings_of_system(system), used, options.q)
     return best.answer()
@@ -69,10 +70,16 @@ def _search(best: Best, couplings: Couplings, used: int, q: float | None) -> Non
         race(run, explorers, lambda: best.is_over() or best.significant)
     if best.significant and not _certify(best) and not run.expired():
         race(run, polishers, best.is_over)
-        best.settled |= not is_pairwise or used > _SMALL
+        best.settled |= (not is_pairwise or used > _SMALL) and _fits_noise(best, q)
     if not _certify(best) and not best.is_over() and not run.expired():
         race(run, explorers, best.is_over)
         _certify(best)
+
+
+def _fits_noise(best: Best, q: float | None) -> bool:
+    """Whether the answer is as good as the planted one could be expected to be."""
+    share = best.unsatisfied / best.system.total_weight
+    return q is None or share <= q + 5 * math.sqrt(max(q, 0.01) / best.system.m)
 
 
 def _decoding_share(system: XorSystem, used: int, q: float | None) -> float:

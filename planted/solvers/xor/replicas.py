@@ -35,10 +35,17 @@ def _row_sums(couplings: Couplings, power: int) -> Doubles:
     return sums
 
 
-def typical_field(couplings: Couplings) -> float:
-    """The size of a random assignment's cᵢ, which sets the scale of temperatures."""
+def field_scales(couplings: Couplings) -> tuple[float, float]:
+    """The scales of temperature: the size of a random assignment's cᵢ, and what it would be if
+    all weights were as light as the lighter ones."""
     fields = np.sqrt(_row_sums(couplings, 2))
-    return float(fields[fields > 0].mean()) if fields.any() else 1.0
+    if not (used := np.count_nonzero(fields)):
+        return 1.0, 1.0
+    sample = np.abs(np.concatenate([part[:: len(part) // 4000 + 1] for part in couplings.weights]))
+    light = np.quantile(sample[sample > 0], 0.1) if sample.any() else np.inf
+    degree = sum(np.count_nonzero(part) for part in couplings.weights) / used
+    typical = float(fields.sum() / used)
+    return typical, min(typical, float(2 * light * np.sqrt(degree)))
 
 
 class LaneReplicas:
