@@ -1,7 +1,9 @@
 """Through HTTP, the queue and Redis."""
 
 import contextlib
+import http.client
 import io
+import json
 import statistics
 import subprocess
 import tempfile
@@ -131,12 +133,19 @@ def burst(settings):
         ]
 
 
+def send(api, text):
+    """httpx would spend longer copying a large body than the service does receiving it."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", api.port)) as link:
+        link.request("POST", "/v1/instances?problem=bisection", text)
+        return json.load(link.getresponse())["id"]
+
+
 def upload(settings):
     edges = 10**6 if settings.quick else 10**7
     text = edge_text(np.random.default_rng(1).integers(edges // 10, size=(edges, 2)))
     peer, _ = timed(lambda: np.loadtxt(io.BytesIO(text), np.int64))
     with serving() as (api, processes), ThreadPoolExecutor(1) as pool:
-        sending, waits = pool.submit(timed, lambda: api.upload(text, "bisection")), []
+        sending, waits = pool.submit(timed, lambda: send(api, text)), []
         while not sending.done():
             waits.append(timed(lambda: api.get("/healthz"))[0])
             time.sleep(0.02)

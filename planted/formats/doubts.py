@@ -30,10 +30,15 @@ class _Listing:
         return self.table.error(self.fields[(self.pairs.ravel() == vertex).argmax()], message)
 
 
+def _is_digits(text: str) -> bool:
+    return text.isascii() and text.isdecimal()
+
+
 def check_names(
     table: Table, layout: Layout, separator: int, pairs: IndexRows, names: list[str], fields: Int32s
 ) -> None:
-    words = [place for place, name in enumerate(names) if not (name.isdecimal() and name.isascii())]
+    places = () if _is_digits("".join(names)) else range(len(names))
+    words = [place for place in places if not _is_digits(names[place])]
     listing = _Listing(table, pairs, names, fields, words)
     _check_comments(listing, separator)
     if not words:

@@ -91,6 +91,7 @@ def test_ctrl_c_keeps_what_is_done(api, tmp_path, is_remote):
         *(["--url", api.url] * is_remote),
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in case it was inherited as ignored
     with subprocess.Popen(command, env=environment(), **pipes) as process:
         progress = b""
         while b"trials/s" not in progress:

@@ -203,7 +203,7 @@ def test_data_stored_by_every_release_still_opens(processes, sample):
 
     for path, text in stored["replies"].items():
         reply = api.get(path)
-        is_json = reply.headers["content-type"] == "application/json"
+        is_json = text.startswith("{")
         assert holds(json.loads(text), reply.json()) if is_json else reply.text == text, path
     unfinished = api.finish({"id": stored["unfinished"]})
     assert [point["trials"] for point in unfinished["points"]] == [4000, 4000]

@@ -48,7 +48,7 @@ _PLAIN = Blend(heat=0.75, trust=0.0, longest=1)
 def blends(n: int) -> list[Blend]:
     """Larger systems want it warmer: their chains need longer to mix, and get fewer sweeps."""
     heat = min(max(0.47 - 0.05 * math.log(n / 1000), 0.28), 0.5)
-    return [Blend(heat, 0.67, 3), Blend(0.7 * heat, 0.65, 5)]
+    return [Blend(heat, 0.67, 3), Blend(0.8 * heat, 0.65, 5)]
 
 
 def borderline_theta(n: int, m: int) -> float:
