@@ -4,11 +4,14 @@ import multiprocessing
 import os
 import statistics
 from concurrent.futures import ProcessPoolExecutor
+from unittest import mock
 
 import numpy as np
 
 import planted
 from benchmarks.measure import span, untold
+from planted.solvers.clique import tabu
+from planted.solvers.xor import chains
 
 COLUMNS = ["instance", "recovered", "median time"]
 
@@ -76,26 +79,24 @@ def hidden_clique(settings):
 
 
 def two_threads(settings):
-    """The mean time to the answer, over the same instances and seeds."""
-    tasks = {
-        "3XOR": (untold(problem="xor", arity=3, n=2000, m=9200, q=0.1), {"options": {"q": 0.1}}),
-        "clique": (untold(problem="clique", n=2000, k=19), {"options": {"k": 19}}),
-        "exact clique": (untold(problem="clique", n=600, k=0), {"solver": "exact"}),
+    """Steps of search in three seconds on instances with nothing to find, and the time to a proof.
+
+    The time to a hidden answer varies too much between runs to show a factor of two.
+    """
+    searches = {
+        "3XOR": (untold(problem="xor", arity=3, n=2000, m=7000, q=0.5), chains, "sweep", 3),
+        "clique": (untold(problem="clique", n=2000, k=0), tabu, "walk", 2),
     }
-    for name, (instance, request) in {} if settings.quick else tasks.items():
-        seeds = range(2 if "solver" in request else 30)
-        one, two = (
-            statistics.mean(
-                planted.solve(instance, **request, seed=s, threads=threads).metrics.seconds
-                for s in seeds
-            )
-            for threads in (1, 2)
-        )
-        yield [
-            f"{name}, on two threads",
-            f"{one / two:.2f}× as fast as on one",
-            f"{span(two)} (mean)",
-        ]
+    for name, (instance, module, kernel, steps_at) in searches.items():
+        steps = []
+        for threads in (1, 2):
+            with mock.patch.object(module, kernel, wraps=getattr(module, kernel)) as spy:
+                planted.solve(instance, threads=threads, time_limit=1 if settings.quick else 3)
+            steps.append(sum(call.args[steps_at] for call in spy.call_args_list))
+        yield [f"{name}, on two threads", f"{steps[1] / steps[0]:.2f}× the steps of one", "-"]
+    instance = untold(problem="clique", n=600, k=0)
+    one, two = (planted.solve(instance, solver="exact", threads=t).metrics.seconds for t in (1, 2))
+    yield ["`exact` on G(600, ½), on two threads", f"{one / two:.2f}× as fast as one", span(two)]
 
 
 CASES = [noisy_3xor, hidden_clique, two_threads]

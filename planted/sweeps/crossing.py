@@ -22,7 +22,7 @@ Counts = Mapping[float, tuple[int, int]]  # for each value tried: successes and 
 _FIRST_TRIALS = 9
 _SURE = 2.9  # standard errors; above 1.96 because the ends are looked at again and again
 _LAPSE = 0.01  # the curve may level off this far from 0 and 1
-_TAIL = 0.012  # under 2.5%, to pay for stopping as soon as the interval is narrow
+_TAIL = 0.016  # under 2.5%, to pay for stopping as soon as the interval is narrow
 _OFFSET = 0.6  # of trials from the crossing, in logits
 
 
@@ -65,7 +65,7 @@ class Search:
             reached = f"±{(high - low) / 2 / value:.1%} after {spent:,} trials"
             return Finding("found" if is_narrow else "imprecise", reached, (value, low, high))
         # Rounds grow with the trials so far, so that there are few of them and few are wasted.
-        each = min(max(3, spent // 16), left // 2)
+        each = min(max(3, spent // 24), left // 2)
         offset = max(_OFFSET * width, (high - low) / 6)
         values = dict.fromkeys([self._snap(value - offset, -1), self._snap(value + offset, 1)])
         return Finding(
