@@ -206,7 +206,7 @@ def interfaces(settings):
 
         for ending in ("", "/points.csv", "/trials.csv", "/plot.svg", "/plot.png", "page"):
             cells = []
-            for points in (10, 10) if settings.quick else (100, 1000):
+            for points in (10, 100) if settings.quick else (100, 1000):
                 grid = {
                     "q": {"start": 0, "stop": 0.4, "count": 10},
                     "m": list(range(50, 50 + points // 10)),

@@ -22,7 +22,7 @@ Counts = Mapping[float, tuple[int, int]]  # for each value tried: successes and 
 _FIRST_TRIALS = 9
 _SURE = 2.9  # standard errors; above 1.96 because the ends are looked at again and again
 _LAPSE = 0.01  # the curve may level off this far from 0 and 1
-_TAIL = 0.016  # under 2.5%, to pay for stopping as soon as the interval is narrow
+_TAIL = 0.013  # under 2.5%, to pay for stopping as soon as the interval is narrow
 _OFFSET = 0.6  # of trials from the crossing, in logits
 
 
