@@ -100,16 +100,30 @@ class Client:
         problem: Problem,
         *,
         format: str | None = None,
-        weights: Literal["sign"] | None = None,
         header: bool | None = None,
+        weight: Literal["none"] | None = None,
+        weights: Literal["sign"] | None = None,
+        min_weight: float | None = None,
+        repeats: Literal["sum"] | None = None,
+        loops: Literal["drop"] | None = None,
         filename: str = "",
         expires_in: float | None = None,
     ) -> InstanceInfo:
         """Store a path, bytes, a networkx graph, a matrix or arrays (see `as_file`)."""
         file = as_file(source, format)
-        query = {"problem": problem, "format": file.format, "filename": filename or file.name}
-        options = {"weights": weights, "header": header, "expires_in": expires_in}
-        reply = self._call("POST", "/instances", params=query | options, content=file.data)
+        query = {
+            "problem": problem,
+            "format": file.format,
+            "filename": filename or file.name,
+            "header": header,
+            "weight": weight,
+            "weights": weights,
+            "min_weight": min_weight,
+            "repeats": repeats,
+            "loops": loops,
+            "expires_in": expires_in,
+        }
+        reply = self._call("POST", "/instances", params=query, content=file.data)
         return InstanceInfo.model_validate_json(reply.content)
 
     def generate(self, **model: Any) -> InstanceInfo:

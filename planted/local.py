@@ -11,6 +11,7 @@ from planted.solving import Interrupt, solve_instance
 from planted.sources import as_file
 from planted.specs.base import Problem, parse
 from planted.specs.models import parse_model
+from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Metrics, Solution, SolveResult, SweepResult
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
@@ -32,14 +33,27 @@ def read(
     problem: Problem,
     *,
     format: str | None = None,
-    weights: Literal["sign"] | None = None,
     header: bool | None = None,
+    weight: Literal["none"] | None = None,
+    weights: Literal["sign"] | None = None,
+    min_weight: float | None = None,
+    repeats: Literal["sum"] | None = None,
+    loops: Literal["drop"] | None = None,
 ) -> Instance:
     """An instance from a path, bytes, a networkx graph, a matrix or arrays (see `as_file`)."""
     file = as_file(source, format)
-    return read_instance(
-        file.data, problem, format=file.format, filename=file.name, weights=weights, header=header
-    )
+    settings = {
+        "problem": problem,
+        "format": file.format,
+        "filename": file.name,
+        "header": header,
+        "weight": weight,
+        "weights": weights,
+        "min_weight": min_weight,
+        "repeats": repeats,
+        "loops": loops,
+    }
+    return read_instance(file.data, parse(ReadSettings, settings))
 
 
 def write(instance: Instance, format: str = "dimacs") -> bytes:

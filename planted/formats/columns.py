@@ -124,7 +124,7 @@ def find_layout(table: Table, reading: Reading) -> Layout:
             row[:] = ["title"]  # a spreadsheet has padded it, so it cannot be an edge
         while len(row) > 1 and not row[-1]:
             row.pop()
-    first_row, has_header = _leading_rows(rows, reading.header)
+    first_row, has_header = _leading_rows(rows, reading.settings.header)
     if titles := first_row - has_header:
         reading.notes.append(f"{counted(titles, 'title row')} skipped")
     if not has_header:

@@ -1,21 +1,25 @@
 """What a reader is given and returns, and what a writer is given."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planted import limits
-from planted.arrays import Doubles, IndexRows
+from planted.arrays import Bools, Doubles, IndexRows
 from planted.errors import InvalidInput
 from planted.graph import Graph
 from planted.instance import Instance
-from planted.specs.base import Problem
+from planted.specs.reading import ReadSettings
 from planted.system import XorSystem
 
 _BATCH = 1 << 15
+# How far the two halves of a symmetric matrix may differ: ten roundings in single precision, or,
+# for an entry that should have been zero, this share of a typical entry.
+_RELATIVE_ASYMMETRY = 1e-6
+_ABSOLUTE_ASYMMETRY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,13 @@ class Reading:
     """One file being read. Readers add to `notes` whatever they merge, drop or ignore."""
 
     data: bytes
-    problem: Problem
-    header: bool | None = None  # whether an edge list's first row names its columns
+    settings: ReadSettings
     notes: list[str] = field(default_factory=list)
 
     @property
-    def wants_weights(self) -> bool:
-        return self.problem in ("xor", "maxcut")
+    def needs_exact_weights(self) -> bool:
+        """Otherwise only a weight's sign matters, and one that is no number counts as 1."""
+        return self.settings.problem in ("xor", "maxcut") or self.settings.min_weight is not None
 
     def line_at(self, offset: int) -> int:
         feeds, returns = (self.data.count(end, 0, offset) for end in (b"\n", b"\r"))
@@ -53,6 +57,21 @@ class Edges:
     pairs: IndexRows
     weights: Doubles | None = None
     labels: list[str] | None = None
+    is_pattern: bool = False  # the format's custom is that every entry is an edge, of either sign
+
+    @property
+    def all_weights(self) -> Doubles:
+        return np.ones(len(self.pairs)) if self.weights is None else self.weights
+
+    @property
+    def is_loop(self) -> Bools:
+        return np.equal(self.pairs[:, 0], self.pairs[:, 1])
+
+    def select(self, kept: Bools) -> "Edges":
+        if kept.all():
+            return self
+        weights = None if self.weights is None else self.weights[kept]
+        return replace(self, pairs=np.compress(kept, self.pairs, axis=0), weights=weights)
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,26 @@ def pair_up(firsts: NDArray[Any], seconds: NDArray[Any]) -> IndexRows:
     return pairs
 
 
+def is_listed_both_ways(pairs: IndexRows, weights: Doubles) -> bool:
+    """Whether the rows from u to v weigh what those from v to u do, for every pair."""
+    sizes = np.abs(weights)
+    forward = sizes @ (pairs[:, 0] < pairs[:, 1])
+    backward = sizes @ (pairs[:, 0] > pairs[:, 1])
+    if not forward or abs(forward - backward) > _RELATIVE_ASYMMETRY * (forward + backward):
+        return False
+    from scipy import sparse  # slow to load, and seldom needed
+
+    shape = (int(pairs.max()) + 1,) * 2
+    # One sign at a time, so that rows which cancel are not taken for none.
+    parts = (np.maximum(weights, 0), np.maximum(-weights, 0))
+    for part in parts:
+        matrix = sparse.csr_array((part, (pairs[:, 0], pairs[:, 1])), shape=shape)
+        excess = abs(matrix - matrix.T) - _RELATIVE_ASYMMETRY * matrix.maximum(matrix.T)
+        if excess.max() > _ABSOLUTE_ASYMMETRY * np.median(sizes[sizes > 0]):
+            return False
+    return True
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -90,6 +129,8 @@ def edge_batches(
     if set(data.distinct_arities) - {2}:
         raise InvalidInput(f"format: {format_name} holds only pairs; use dimacs or json")
     pairs, sign = data.rows(2), -1 if instance.problem == "maxcut" else 1
+    if is_listed_both_ways(pairs, data.weights):  # as it stands, it would be read back halved
+        pairs = np.sort(pairs)
     return (
         (pairs[first : first + _BATCH], sign * data.weights[first : first + _BATCH] + 0.0)
         for first in range(0, data.m, _BATCH)

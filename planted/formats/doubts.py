@@ -48,7 +48,7 @@ def check_names(
     folded = {unicodedata.normalize("NFKC", name).casefold() for name in names}
     if len(folded) < len(names):
         table.reading.notes.append("names that differ only in case or Unicode form are kept apart")
-    if table.reading.header is None:
+    if table.reading.settings.header is None:
         _check_header(listing, layout, is_delimited=separator != scanner.WHITESPACE)
 
 

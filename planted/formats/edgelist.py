@@ -26,6 +26,7 @@ _DECLARED = re.compile(
 )
 _ATTRIBUTE_WEIGHT = re.compile(rb"""['"]weight['"]: *(?:np\.\w+\()?([^,})\r\n]*)""")
 _NEEDS_QUOTES = re.compile(r'^$|^[#%]|[\s"]')
+_SAMPLE_ROWS = 100  # that tell a column of words from one of numbers
 _ASK = "if this is not an edge list, give `format=`"
 
 
@@ -117,7 +118,7 @@ def _weights(
     reading, column = table.reading, layout.weight
     if has_attributes:
         return _attribute_weights(table, firsts)
-    if column is None or column >= width or not reading.wants_weights:
+    if column is not None and not _holds_weights(table, layout.first_row, column, width):
         column = None
     titles = layout.header or []
     if ignored := sorted(set(range(min(width, 20))) - {layout.source, layout.target, column}):
@@ -127,8 +128,21 @@ def _weights(
         return None
     if titles:
         reading.notes.append(f"weights read from column {column + 1}")
-    table.require(table.widths[layout.first_row :] > column, firsts, "the weight is missing")
-    return table.weights(firsts + column)
+    is_present = table.widths[layout.first_row :] > column
+    if reading.needs_exact_weights:
+        table.require(is_present, firsts, "the weight is missing")
+    weights = np.ones(len(firsts))
+    weights[is_present] = table.weights(firsts[is_present] + column)
+    return weights
+
+
+def _holds_weights(table: Table, first_row: int, column: int, width: int) -> bool:
+    if column >= width or table.reading.settings.weight == "none":
+        return False
+    rows = (table.row(row) for row in range(first_row, min(first_row + _SAMPLE_ROWS, len(table))))
+    cells = [row[column].replace("−", "-") for row in rows if len(row) > column]
+    has_number = any(is_number(cell) or cell in ("+", "-") for cell in cells)
+    return has_number or table.reading.needs_exact_weights
 
 
 def _attribute_weights(table: Table, firsts: Int32s) -> Doubles | None:
@@ -136,11 +150,9 @@ def _attribute_weights(table: Table, firsts: Int32s) -> Doubles | None:
     reading, opens = table.reading, table.starts[firsts + 2]
     closes = table.ends[firsts + table.widths[-len(firsts) :] - 1]
     table.require(table.bytes[closes - 1] == ord("}"), firsts, "the { here is never closed")
-    if (closes - opens == 2).all():
+    if (closes - opens == 2).all() or reading.settings.weight == "none":
         return None
-    reading.notes.append(f"edge attributes{' but `weight`' * reading.wants_weights} ignored")
-    if not reading.wants_weights:
-        return None
+    reading.notes.append("edge attributes but `weight` ignored")
     spans = np.array(
         [found.span(1) for found in _ATTRIBUTE_WEIGHT.finditer(reading.data)], np.int32
     )

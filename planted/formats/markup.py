@@ -40,10 +40,8 @@ class Declarations:
                     offset, f"no node has the id {missing!s:.60}"
                 ) from None
         unweighted = sum(weight is None for _, _, weight, _ in self._edges)
-        if unweighted == len(pairs) and default_weight is None:
-            return Edges(len(labels), pairs, None, labels)
-        if not self._reading.wants_weights:
-            self._reading.notes.append("weights ignored")
+        has_weights = unweighted < len(pairs) or default_weight is not None
+        if not has_weights or self._reading.settings.weight == "none":
             return Edges(len(labels), pairs, None, labels)
         if unweighted and default_weight is None:
             self._reading.notes.append(f"{counted(unweighted, 'edge')} without a weight given 1")
@@ -57,6 +55,8 @@ class Declarations:
                 return weight
         except ValueError:
             pass
+        if not self._reading.needs_exact_weights:
+            return 1.0
         message = f"the weight {text!r:.40} is not a number within ±{limits.WEIGHT:g}"
         raise self._reading.error_at(offset, message)
 

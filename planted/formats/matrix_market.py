@@ -62,7 +62,7 @@ def read(reading: Reading) -> Edges:
     weights = table.weights(firsts + (width - 1))
     if not is_array and (zeros := count - int(np.count_nonzero(weights))):
         reading.notes.append(f"{counted(zeros, 'zero')} read as no edge")
-    return Edges(n, pairs[weights != 0], weights[weights != 0])
+    return Edges(n, pairs, weights, is_pattern=True).select(weights != 0)
 
 
 def write(instance: Instance) -> Iterator[bytes]:

@@ -51,8 +51,9 @@ def read(reading: Reading) -> Content:
         raise InvalidInput("version: this release reads version 1")
     if ("edges" in document) == ("equations" in document):
         raise InvalidInput("give either `edges` or `equations`")
-    if document.get("problem", reading.problem) != reading.problem:
-        reading.notes.append(f"saved as {document['problem']!s:.20}, and read as {reading.problem}")
+    problem = reading.settings.problem
+    if document.get("problem", problem) != problem:
+        reading.notes.append(f"saved as {document['problem']!s:.20}, and read as {problem}")
     key = "edges" if "edges" in document else "equations"
     n, rows = document["n"], _list_of(document, key, list)
     if type(n) is not int or n < 0 or rows is None:

@@ -110,6 +110,8 @@ class Table:
         for first in range(0, len(unusual), _BATCH):
             batch = unusual[first : first + _BATCH]
             values[batch] = self._unusual_numbers(fields[batch])
+        if not self.reading.needs_exact_weights:
+            return np.nan_to_num(values, nan=1.0)
         self._require_one_decimal_mark(fields, fields[unusual])
         message = f"the weight {{}} is not a number within ±{limits.WEIGHT:g}"
         self.require(np.abs(values) <= limits.WEIGHT, fields, message)

@@ -10,6 +10,7 @@ from planted.errors import InvalidInput
 from planted.specs.base import Problem, Seed, Spec
 from planted.specs.catalog import find_solver
 from planted.specs.models import BisectionModel, CliqueModel, Model, XorModel
+from planted.specs.reading import ReadSettings
 
 TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
 Lifetime = Annotated[float, Field(gt=0, le=1e10)]
@@ -20,6 +21,10 @@ Options = dict[Name, bool | int | float | None]
 class Stored(Spec):
     expires_in: Lifetime | None = None
     """Seconds after which the service deletes it; a job's count from its end. By default never."""
+
+
+class Upload(Stored, ReadSettings):
+    pass
 
 
 class SolveSettings(Spec):

@@ -17,6 +17,7 @@ import planted
 from planted_service import problems
 from planted_service.context import Context
 from planted_service.gate import Gate
+from planted_service.parameters import refuse_unknown_parameters
 from planted_service.routes import exports, instances, jobs, pages, system
 from planted_worker.settings import Settings
 from planted_worker.store import Store
@@ -41,7 +42,8 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         # This only documents the key, and gives /docs its button. `Gate` checks it.
         dependencies=[
-            Depends(HTTPBearer(auto_error=False, description="PLANTED_API_KEY, if set."))
+            Depends(HTTPBearer(auto_error=False, description="PLANTED_API_KEY, if set.")),
+            Depends(refuse_unknown_parameters),
         ],
     )
     app.state.context = Context(Store.open(settings))

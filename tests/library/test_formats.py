@@ -16,11 +16,13 @@ from planted.formats import read_instance
 from planted.formats.registry import FORMATS
 from planted.graph import graph_from_pairs
 from planted.instance import Instance
+from planted.specs.reading import ReadSettings
 from planted.system import XorSystem
 
 
 def read(text, problem="maxcut", **options):
-    return read_instance(text.encode() if isinstance(text, str) else text, problem, **options)
+    data = text.encode() if isinstance(text, str) else text
+    return read_instance(data, ReadSettings(problem=problem, **options))
 
 
 def content(instance, by_name=True):
@@ -137,7 +139,11 @@ def test_names_come_back_as_written(text, names):
 
 def test_notes_list_what_was_changed():
     notes = read("a b 3\nb a 4\nc c 1\n", "bisection").notes
-    assert notes == ("columns ignored: 3", "1 loop dropped", "1 repeated or reversed edge merged")
+    assert notes == (
+        "1 loop dropped",
+        "the sizes of the weights are ignored",
+        "1 repeated or reversed edge merged",
+    )
     assert read("p edge 3 4\ne 1 2\ne 2 3\n", "clique").notes == (
         "the header counts each edge twice",
     )
@@ -251,6 +257,10 @@ def instances(draw):
         )
     weight = draw(st.sampled_from([st.sampled_from([-1, 1]), st.floats(-1e15, 1e15)]))
     weights = draw(st.lists(weight, min_size=len(rows), max_size=len(rows)))
+    # Loops of differing weights would be a QUBO, which no upload can have become.
+    weights = [1 if len(set(row)) == 1 else w for row, w in zip(rows, weights, strict=True)]
+    if draw(st.booleans()):
+        rows, weights = rows + [row[::-1] for row in rows], weights * 2
     return Instance(problem, plain.system_of(n, rows, weights), labels)
 
 

@@ -194,6 +194,19 @@ def test_bad_requests_are_refused_before_queueing(api, body, status, cause):
     assert api.read("/v1/jobs?limit=1")["next_cursor"] == before
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "cause"),
+    [
+        ("POST", "/v1/instances?problem=xor&weigths=sign", "weigths: .*did you mean `weights`"),
+        ("GET", "/v1/jobs?state=failed", "did you mean `status`"),
+        ("GET", "/v1/jobs/x/plot.svg?metrics=size", "did you mean `metric`"),
+        ("DELETE", "/v1/jobs/x?dry_run=1", "takes none"),
+    ],
+)
+def test_a_misspelt_parameter_is_refused(api, method, path, cause):
+    refused(api.request(method, path, content="a b 5"), 422, cause)
+
+
 def test_common_slips_get_a_hint(api):
     refused(api.post("/v1/jobs/solve", data={"{}": ""}), 422, "Content-Type")
     refused(api.post("/v1/instances", content=TRIANGLE), 422, "problem")

@@ -11,11 +11,14 @@ from typing import Any
 from planted.errors import InvalidInput
 from planted.sources import File, as_file
 from planted.specs.base import parse
+from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import SolveResult
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
 from planted_service.cli.main import INTERRUPTED, MISSED_TARGET, MODEL_FLAGS
 from planted_service.cli.outcome import Outcome, present, say
+
+_READING_FLAGS = set(ReadSettings.model_fields)
 
 
 def run(arguments: Namespace) -> int:
@@ -71,8 +74,8 @@ def _solve(place: ModuleType, arguments: Namespace) -> Outcome:
     }
     settings = parse(SolveSettings, given | {"options": dict(map(_option, arguments.option))})
     file = _input(arguments.file)
-    reading = {name: getattr(arguments, name) for name in ("problem", "format", "weights")}
-    reading |= {"filename": file.name, "header": arguments.header and arguments.header == "true"}
+    flags = {name: value for name, value in vars(arguments).items() if name in _READING_FLAGS}
+    reading = parse(ReadSettings, flags | {"filename": file.name})
     outcome: Outcome = place.solve(file.data, reading, settings, arguments)
     return outcome
 

@@ -9,6 +9,7 @@ from planted import local
 from planted.formats import read_instance, write_instance
 from planted.plots.choices import ChartChoice, ImageFormat
 from planted.solving import Interrupt, solve_instance
+from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Solution
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
@@ -35,8 +36,8 @@ def _image_format(name: str) -> ImageFormat:
     return "svg" if name.endswith(".svg") else "png"
 
 
-def solve(data: bytes, reading: dict[str, Any], settings: SolveSettings, _: Namespace) -> Outcome:
-    instance, interrupt = read_instance(data, **reading), Interrupt()
+def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namespace) -> Outcome:
+    instance, interrupt = read_instance(data, reading), Interrupt()
     for note in instance.notes:
         say(f"note: {note}")
     result = _interruptible(lambda: solve_instance(instance, settings, interrupt), interrupt)

@@ -85,6 +85,10 @@ def build_parser() -> argparse.ArgumentParser:
     solve.add_argument("--threads", type=int, default=1)
     solve.add_argument("--format", help="if the file's own header does not tell")
     solve.add_argument("--weights", choices=["sign"], help="keep only their signs")
+    solve.add_argument("--weight", choices=["none"], help="ignore the weights")
+    solve.add_argument("--min-weight", type=float, metavar="X", help="drop lighter edges")
+    solve.add_argument("--repeats", choices=["sum"], help="count both directions of an edge")
+    solve.add_argument("--loops", choices=["drop"], help="leave out the loops")
     solve.add_argument("--header", choices=["true", "false"], help="whether an edge list has one")
     _add_output(solve, tables=False)
 

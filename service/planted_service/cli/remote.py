@@ -7,6 +7,7 @@ from typing import Any
 
 from planted.client import Client
 from planted.errors import InvalidInput
+from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Job, JobPage, Solution
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
@@ -17,7 +18,8 @@ def _outcome(
     client: Client, job: Job, arguments: Namespace, *, is_interrupted: bool = False
 ) -> Outcome:
     def export(name: str) -> Iterable[bytes]:
-        return [client.export(job, name, metric=getattr(arguments, "metric", None))]
+        metric = getattr(arguments, "metric", None) if name.startswith("plot") else None
+        return [client.export(job, name, metric=metric)]
 
     return Outcome(job.result, export, is_interrupted, job.request.get("metric", "rate"))
 
@@ -32,10 +34,10 @@ def _follow(client: Client, job: Job, arguments: Namespace) -> Outcome:
 
 
 def solve(
-    data: bytes, reading: dict[str, Any], settings: SolveSettings, arguments: Namespace
+    data: bytes, reading: ReadSettings, settings: SolveSettings, arguments: Namespace
 ) -> Outcome:
     client = Client(arguments.url)
-    instance = client.upload(data, **reading)
+    instance = client.upload(data, **reading.model_dump())
     for note in instance.notes:
         say(f"note: {note}")
     job = client.submit("solve", instance=instance.id, **settings.model_dump())

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
 from planted.models import draw
 from planted.plots.choices import ChartChoice, ImageFormat
@@ -15,6 +16,10 @@ from planted_service.context import Context, Id, Shared
 from planted_worker.refusals import Conflict
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["exports"])
+
+
+class _PlotQuery(ChartChoice):
+    done: int | None = Field(None, description="Unused; it gives each state its own URL.")
 
 
 def _answers(media_type: str) -> dict[str, Any]:
@@ -54,7 +59,7 @@ def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoi
 
 @router.get("/plot.svg", **_answers("image/svg+xml"))
 async def read_plot_svg(
-    job_id: Id, context: Shared, choice: Annotated[ChartChoice, Query()]
+    job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
 ) -> Response:
     """A sweep's curves, heat map or thresholds; for a solve, its matrix as given and sorted."""
     image = await context.heavy(lambda: _image(context, job_id, "svg", choice))
@@ -63,7 +68,7 @@ async def read_plot_svg(
 
 @router.get("/plot.png", **_answers("image/png"))
 async def read_plot_png(
-    job_id: Id, context: Shared, choice: Annotated[ChartChoice, Query()]
+    job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
 ) -> Response:
     """The same picture as `plot.svg`."""
     image = await context.heavy(lambda: _image(context, job_id, "png", choice))

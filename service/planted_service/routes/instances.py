@@ -5,7 +5,7 @@ import io
 import math
 import tempfile
 from collections.abc import AsyncIterator
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated
 
 import numpy as np
 from fastapi import APIRouter, Body, Query, Request, Response
@@ -17,9 +17,8 @@ from planted.formats import GZIP_MAGIC, read_instance, write_instance
 from planted.formats.registry import FORMATS
 from planted.models import draw
 from planted.specs import footprint
-from planted.specs.base import Problem
 from planted.specs.models import parse_model
-from planted.specs.requests import GenerateRequest
+from planted.specs.requests import GenerateRequest, Upload
 from planted.specs.results import InstanceInfo, InstancePage, Score, Solution
 from planted_service.context import Cursor, Id, PageSize, Shared
 from planted_worker.jobs import require_memory
@@ -63,12 +62,7 @@ async def upload_instance(
     request: Request,
     response: Response,
     context: Shared,
-    problem: Annotated[Problem, Query(examples=["clique"])],
-    format: Annotated[str | None, Query(description=f"One of {', '.join(FORMATS)}.")] = None,
-    weights: Annotated[Literal["sign"] | None, Query(description="Keep only their signs.")] = None,
-    header: Annotated[bool | None, Query(description="Whether an edge list has a header.")] = None,
-    filename: Annotated[str, Query(description="For a file that is sent as the body.")] = "",
-    expires_in: Annotated[float | None, Query(gt=0, le=1e10, description="Seconds.")] = None,
+    query: Annotated[Upload, Query()],
 ) -> InstanceInfo:
     """Store a file, sent as the body or as a multipart `file`, plain or gzipped.
 
@@ -83,15 +77,9 @@ async def upload_instance(
 
         def store() -> InstanceInfo:
             file.seek(0)
-            instance = read_instance(
-                file.read(),
-                problem,
-                format=format,
-                filename=filename or name,
-                weights=weights,
-                header=header,
-            )
-            return context.instances.add(instance, expires_in=expires_in)
+            settings = query.model_copy(update={"filename": query.filename or name})
+            instance = read_instance(file.read(), settings)
+            return context.instances.add(instance, expires_in=query.expires_in)
 
         info = await context.heavy(store, math.inf if is_packed else needed)
     response.headers["Location"] = f"{router.prefix}/{info.id}"
