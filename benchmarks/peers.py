@@ -93,7 +93,7 @@ def pairwise(settings):
             seconds, (_, vectors) = timed(
                 lambda: eigsh(matrix, count, which="LA", tol=tolerance, rng=1)
             )
-            runs.append((seconds, overlap(vectors[:, 0], instance.truth)))
+            runs.append((seconds, overlap(vectors[:, 0], instance.hidden)))
         theirs, found = min(run for run in runs if run[1] >= runs[-1][1] - 0.02)
         quality = f"overlap {result.metrics.overlap:.3f} / {found:.3f}"
         yield row(
@@ -117,7 +117,7 @@ def communities(settings):
         ours, result = timed(lambda: planted.solve(instance), 2)
         for name, call in peers.items():
             outcome = within(60, call)
-            found = f"{overlap(outcome[1], instance.truth):.3f}" if outcome else "none"
+            found = f"{overlap(outcome[1], instance.hidden):.3f}" if outcome else "none"
             quality = f"overlap {result.metrics.overlap:.3f} / {found}"
             task = f"bisection, n = {n:,}, degree {degree}, SNR 1.5"
             yield row(task, name, ours, outcome[0] if outcome else 60, quality, gave_up=not outcome)

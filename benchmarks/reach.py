@@ -21,7 +21,7 @@ def attempt(model, told, seed):
     metrics = planted.solve(instance, options={name: model[name] for name in told}).metrics
     if model["problem"] == "clique":
         return metrics.success, metrics.seconds
-    is_as_good = metrics.unsatisfied <= instance.data.unsatisfied(instance.truth)
+    is_as_good = metrics.unsatisfied <= instance.data.unsatisfied(instance.hidden)
     return is_as_good and metrics.overlap >= 0.6, metrics.seconds
 
 

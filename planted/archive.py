@@ -44,8 +44,8 @@ def pack(instance: Instance) -> memoryview:
         arrays = {"later_counts": _narrowed(np.diff(firsts)), "later": data.edges[:, 1].copy()}
     if instance.labels is not None:
         arrays["labels"] = np.frombuffer(json.dumps(instance.labels).encode(), np.uint8)
-    if instance.truth is not None:
-        arrays["truth"] = instance.truth
+    if instance.hidden is not None:
+        arrays["truth"] = instance.hidden
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **arrays)
     return packed.getbuffer()

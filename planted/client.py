@@ -5,14 +5,14 @@ import sys
 import time
 import uuid
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import httpx
 from tqdm.auto import tqdm
 
 from planted.errors import JobFailed, ServiceError
 from planted.sources import as_file
-from planted.specs.base import Problem, plain
+from planted.specs.base import Problem, Spec, plain
 from planted.specs.results import (
     ENDED,
     InstanceInfo,
@@ -29,10 +29,16 @@ from planted.specs.results import (
 
 InstanceRef = InstanceInfo | str
 JobRef = JobSummary | str
+Reply = TypeVar("Reply", bound=Spec)
 
 
 def _id(thing: InstanceRef | JobRef) -> str:
     return thing if isinstance(thing, str) else thing.id
+
+
+def _parsed(kind: type[Reply], response: httpx.Response) -> Reply:
+    """A newer service may add fields."""
+    return kind.model_validate_json(response.content, extra="ignore")
 
 
 class Client:
@@ -124,11 +130,11 @@ class Client:
             "expires_in": expires_in,
         }
         reply = self._call("POST", "/instances", params=query, content=file.data)
-        return InstanceInfo.model_validate_json(reply.content)
+        return _parsed(InstanceInfo, reply)
 
     def generate(self, **model: Any) -> InstanceInfo:
         reply = self._call("POST", "/instances/generate", json=plain(model))
-        return InstanceInfo.model_validate_json(reply.content)
+        return _parsed(InstanceInfo, reply)
 
     def download(self, instance: InstanceRef, format: str = "dimacs") -> bytes:
         path = f"/instances/{_id(instance)}/file"
@@ -136,13 +142,13 @@ class Client:
 
     def truth(self, instance: InstanceRef) -> Solution:
         reply = self._call("GET", f"/instances/{_id(instance)}/truth")
-        return Solution.model_validate_json(reply.content)
+        return _parsed(Solution, reply)
 
     def score(self, instance: InstanceRef, **solution: Any) -> Score:
         """Score your own `assignment=` or `vertices=`. A blind instance allows only a few."""
         path = f"/instances/{_id(instance)}/score"
         reply = self._call("POST", path, json=plain(solution), repeatable=False)
-        return Score.model_validate_json(reply.content)
+        return _parsed(Score, reply)
 
     def delete_instance(self, instance: InstanceRef) -> None:
         self._call("DELETE", f"/instances/{_id(instance)}")
@@ -158,12 +164,12 @@ class Client:
     def _submit(self, path: str, request: Mapping[str, Any], wait: int) -> Job:
         headers = {"Idempotency-Key": uuid.uuid4().hex, "Prefer": f"wait={wait}"}
         reply = self._call("POST", path, json=plain(request), headers=headers)
-        return Job.model_validate_json(reply.content)
+        return _parsed(Job, reply)
 
     def job(self, job: JobRef, *, wait: int = 0) -> Job:
         """The job as it stands, with a sweep's points so far."""
         reply = self._call("GET", f"/jobs/{_id(job)}", headers={"Prefer": f"wait={wait}"})
-        return Job.model_validate_json(reply.content)
+        return _parsed(Job, reply)
 
     def wait(self, job: JobRef) -> Job:
         """Wait for a job, or for its id from another day. Raises `JobFailed` unless it succeeds."""
@@ -205,14 +211,14 @@ class Client:
         """Newest first."""
         query: dict[str, str | None] = {"status": status, "kind": kind}
         while True:
-            page = JobPage.model_validate_json(self._call("GET", "/jobs", params=query).content)
+            page = _parsed(JobPage, self._call("GET", "/jobs", params=query))
             yield from page.jobs
             if page.next_cursor is None:
                 return
             query["cursor"] = page.next_cursor
 
     def cancel(self, job: JobRef) -> Job:
-        return Job.model_validate_json(self._call("POST", f"/jobs/{_id(job)}/cancel").content)
+        return _parsed(Job, self._call("POST", f"/jobs/{_id(job)}/cancel"))
 
     def delete_job(self, job: JobRef) -> None:
         self._call("DELETE", f"/jobs/{_id(job)}")

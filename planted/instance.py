@@ -22,7 +22,7 @@ class Instance:
     format: str | None = None
     notes: tuple[str, ...] = ()
     model: Model | None = None
-    truth: NDArray[Any] | None = None  # an assignment, or a clique's vertices
+    hidden: NDArray[Any] | None = None  # what was planted: ±1, or a clique's vertices from 0
 
     @property
     def n(self) -> int:
@@ -31,6 +31,13 @@ class Instance:
     @property
     def m(self) -> int:
         return self.data.m
+
+    @property
+    def truth(self) -> NDArray[Any] | list[str] | None:
+        """What was planted, in the form that `score` takes: ±1, or the names of a clique."""
+        if self.hidden is not None and self.problem == "clique":
+            return self.names(self.hidden)
+        return self.hidden
 
     def names(self, vertices: NDArray[Any]) -> list[str]:
         if self.labels is None:

@@ -10,26 +10,24 @@ from planted.arrays import Int8s, Int32s
 from planted.graph import Graph
 from planted.instance import Instance
 from planted.specs.results import Metrics, Solution
+from planted.specs.success import default_rule
 from planted.system import XorSystem
-
-SUCCESS_OVERLAP = 0.9
 
 
 def measure(instance: Instance, answer: NDArray[Any]) -> dict[str, Any]:
     """`answer` is a clique's vertices, or ±1 for each variable."""
-    data, truth = instance.data, instance.truth
+    data, hidden = instance.data, instance.hidden
     if isinstance(data, XorSystem):
         metrics = _fit(data, answer, as_cut=instance.problem == "maxcut")
     elif instance.problem == "bisection":
         metrics = _split(data, answer)
     else:
-        return _clique(data, answer, truth)
-    if truth is not None:
-        agreement = 2 * int(np.count_nonzero(answer == truth)) - len(truth)
-        if isinstance(data, Graph) or data.has_sign_symmetry:
-            agreement = abs(agreement)
-        overlap = agreement / len(truth)
-        metrics |= _against_truth(overlap, success=overlap >= SUCCESS_OVERLAP)
+        metrics = _clique(data, answer)
+    if hidden is not None:
+        overlap = _overlap(instance, answer, hidden)
+        metrics |= {"overlap": overlap, "diff": 1 - overlap, "exact": overlap == 1}
+        if len(hidden):
+            metrics["success"] = default_rule(instance.problem).holds(metrics)
     return metrics
 
 
@@ -38,8 +36,15 @@ def score(instance: Instance, solution: Solution) -> Metrics:
     return Metrics(seconds=0, **measure(instance, instance.from_solution(solution)))
 
 
-def _against_truth(overlap: float, *, success: bool) -> dict[str, Any]:
-    return {"overlap": overlap, "diff": 1 - overlap, "exact": overlap == 1, "success": success}
+def _overlap(instance: Instance, answer: NDArray[Any], hidden: NDArray[Any]) -> float:
+    data = instance.data
+    if isinstance(data, Graph) and instance.problem == "clique":
+        shared = int(np.count_nonzero(data.indicator(hidden)[answer]))
+        return shared / max(len(answer), len(hidden), 1)
+    agreement = 2 * int(np.count_nonzero(answer == hidden)) - len(hidden)
+    if isinstance(data, Graph) or data.has_sign_symmetry:
+        agreement = abs(agreement)
+    return agreement / len(hidden)
 
 
 def _tidy(weight: float) -> float:
@@ -71,16 +76,11 @@ def _split(graph: Graph, sides: Int8s) -> dict[str, Any]:
     return {"significant": significant, "optimal": False, "cut": cut}
 
 
-def _clique(graph: Graph, vertices: Int32s, truth: Int32s | None) -> dict[str, Any]:
+def _clique(graph: Graph, vertices: Int32s) -> dict[str, Any]:
     size, is_clique = len(vertices), graph.is_clique(vertices)
-    metrics = {
+    return {
         "significant": is_clique and chance.clique_is_significant(graph, size),
         "optimal": False,
         "size": size,
         "is_clique": is_clique,
     }
-    if truth is None:
-        return metrics
-    shared, larger = int(np.count_nonzero(graph.indicator(truth)[vertices])), max(size, len(truth))
-    overlap = shared / larger if larger else 1.0
-    return metrics | _against_truth(overlap, success=is_clique and size >= len(truth))

@@ -19,4 +19,4 @@ _DRAW: dict[str, Callable[[Any, Source], tuple[Any, Any]]] = {
 def draw(model: Model) -> Instance:
     """The model's instance. Without a seed it is one that nobody can draw again."""
     data, truth = _DRAW[model.problem](model, Source(model.seed))
-    return Instance(model.problem, data, model=model, truth=truth)
+    return Instance(model.problem, data, model=model, hidden=truth)

@@ -52,7 +52,12 @@ def chart(
     if len(varied) < {"curves": 0, "thresholds": 1, "heatmap": 2}[kind]:
         raise InvalidInput(f"kind: too few parameters vary for `{kind}`")
 
+    if metric in ("rate", "time_to_solution", "success") or kind == "thresholds":
+        landmarks = [landmark for landmark in result.theory if landmark.for_success]
+        result = result.model_copy(update={"theory": landmarks})
+
     def draw(figure: Figure) -> None:
+        figure.supxlabel(f"success: {result.success.in_words()}", size=9, color="0.35")
         fixed = {
             k: v
             for k, v in request.model.items()

@@ -13,6 +13,7 @@ from planted.errors import InvalidInput
 Problem = Literal["xor", "maxcut", "clique", "bisection"]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**53, description="Below 2^53, so that JSON keeps it.")]
+Name = Annotated[str, Field(max_length=100)]
 Number = int | float
 
 Parsed = TypeVar("Parsed")
@@ -29,6 +30,11 @@ class Spec(BaseModel):
     )
 
 
+def omitted() -> Any:
+    """A field that is left out of the JSON where it does not apply."""
+    return Field(None, exclude_if=lambda value: value is None)
+
+
 def fresh_seed() -> int:
     return secrets.randbits(53)
 
@@ -41,6 +47,8 @@ def derive_seed(*parts: object) -> int:
 
 def plain(value: Any) -> Any:
     """Arrays, ranges and numpy's scalars as the lists and numbers that JSON has."""
+    if isinstance(value, Spec):
+        return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range | set):

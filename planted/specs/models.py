@@ -11,6 +11,8 @@ from planted.specs.base import Probability, Seed, Spec, fresh_seed, parse
 NonNegative = Annotated[float, Field(ge=0, le=1e12)]
 
 WHOLE_PARAMETERS = frozenset({"n", "m", "k", "arity"})
+# A new parameter may join these only if it is None wherever it is not given.
+_FINGERPRINT_FIELDS = ("a", "arity", "b", "c", "degree", "k", "m", "n", "p", "problem", "q", "snr")
 
 
 class _Model(Spec):
@@ -22,6 +24,17 @@ class _Model(Spec):
     @property
     def arities(self) -> tuple[int, ...]:
         return ()
+
+    @property
+    def fingerprint(self) -> str:
+        """The text from which a sweep derives this model's seeds. It must never change.
+
+        >>> CliqueModel(problem="clique", n=100, k=10).fingerprint
+        "[('k', 10), ('n', 100), ('p', 0.5), ('problem', 'clique')]"
+        """
+        values = ((name, getattr(self, name, None)) for name in _FINGERPRINT_FIELDS)
+        pairs = (f"('{name}', {value!r})" for name, value in values if value is not None)
+        return f"[{', '.join(pairs)}]"
 
     def seeded(self) -> Self:
         return self if self.seed is not None else self.model_copy(update={"seed": fresh_seed()})

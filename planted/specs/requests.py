@@ -7,14 +7,13 @@ from pydantic import Field, model_validator
 
 from planted import limits
 from planted.errors import InvalidInput
-from planted.specs.base import Problem, Seed, Spec
+from planted.specs.base import Name, Problem, Seed, Spec
 from planted.specs.catalog import find_solver
 from planted.specs.models import BisectionModel, CliqueModel, Model, XorModel
 from planted.specs.reading import ReadSettings
 
 TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
 Lifetime = Annotated[float, Field(gt=0, le=1e10)]
-Name = Annotated[str, Field(max_length=100)]
 Options = dict[Name, bool | int | float | None]
 
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from planted.specs.base import Number, Problem, Spec
+from planted.specs.base import Number, Problem, Spec, omitted
 from planted.specs.models import Model
+from planted.specs.success import StatedSuccess
 
 Stopped = Literal["finished", "optimal", "target", "time_limit", "canceled"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -14,19 +15,14 @@ Kind = Literal["solve", "sweep", "threshold"]
 ENDED = frozenset({"succeeded", "failed", "canceled"})
 
 
-def _omitted() -> Any:
-    """A field that is left out of the JSON where it does not apply."""
-    return Field(None, exclude_if=lambda value: value is None)
-
-
 class Solution(Spec):
     """An answer: `vertices` for a clique, and `assignment` for every other problem."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    assignment: list[Literal[1, -1]] | None = _omitted()
+    assignment: list[Literal[1, -1]] | None = omitted()
     """±1 for each variable or vertex, in the order of the labels."""
-    vertices: list[str] | None = _omitted()
+    vertices: list[str] | None = omitted()
     """The names of the clique's members."""
 
     @model_validator(mode="after")
@@ -44,33 +40,34 @@ class Metrics(Spec):
     """Beyond what chance gives, with at most 1% false alarms."""
     optimal: bool
     """Proved."""
-    satisfied: Number | None = _omitted()
-    unsatisfied: Number | None = _omitted()
-    undecided: int | None = _omitted()
+    satisfied: Number | None = omitted()
+    unsatisfied: Number | None = omitted()
+    undecided: int | None = omitted()
     """Variables that the solver left at 0, returned as +1."""
-    consistent: bool | None = _omitted()
+    consistent: bool | None = omitted()
     """Whether every equation can hold at once, where elimination settled it."""
-    cut: Number | None = _omitted()
-    size: int | None = _omitted()
-    is_clique: bool | None = _omitted()
-    operator_norm: float | None = _omitted()
-    fitted_p: float | None = _omitted()
-    fitted_q: float | None = _omitted()
-    expected_overlap: float | None = _omitted()
+    cut: Number | None = omitted()
+    size: int | None = omitted()
+    is_clique: bool | None = omitted()
+    operator_norm: float | None = omitted()
+    fitted_p: float | None = omitted()
+    fitted_q: float | None = omitted()
+    expected_overlap: float | None = omitted()
     """The overlap that belief propagation predicts for itself."""
-    evidence: float | None = _omitted()
+    evidence: float | None = omitted()
     """The estimated log-likelihood ratio of the fitted model against pure noise."""
-    overlap: float | None = _omitted()
-    diff: float | None = _omitted()
-    exact: bool | None = _omitted()
-    success: bool | None = _omitted()
+    overlap: float | None = omitted()
+    diff: float | None = omitted()
+    exact: bool | None = omitted()
+    success: bool | None = omitted()
+    """An overlap of at least 0.9, and for a clique a true one. Absent if nothing was planted."""
 
 
 class Score(Metrics):
     """The metrics of an answer found elsewhere."""
 
-    scores_used: int | None = _omitted()
-    scores_allowed: int | None = _omitted()
+    scores_used: int | None = omitted()
+    scores_allowed: int | None = omitted()
 
 
 class SolveResult(Solution):
@@ -80,7 +77,7 @@ class SolveResult(Solution):
     """The solver's own seed."""
     labels: list[str] | None = None
     """The names that `assignment` follows; null stands for 1 to n."""
-    confidence: list[float] | None = _omitted()
+    confidence: list[float] | None = omitted()
     """On request: the probability that each value is right."""
     metrics: Metrics
 
@@ -126,6 +123,8 @@ class Landmark(Spec):
     value: float
     params: dict[str, Number]
     """The other parameters of the grid, for which this holds."""
+    for_success: bool
+    """Whether it bears on the job's rule of success. Plots of success draw only these."""
 
 
 class Threshold(Spec):
@@ -155,8 +154,10 @@ class SweepResult(Spec):
     points: list[Point]
     comparisons: list[Comparison]
     theory: list[Landmark]
-    thresholds: list[Threshold] | None = _omitted()
-    exponents: list[Exponent] | None = _omitted()
+    success: StatedSuccess
+    """The rule that was used. Sent back as a request's `success`, it gives the same rates."""
+    thresholds: list[Threshold] | None = omitted()
+    exponents: list[Exponent] | None = omitted()
 
     def rows(self) -> list[dict[str, Any]]:
         """The points as flat rows, for `pandas.DataFrame(result.rows())` or a CSV file."""
@@ -212,9 +213,9 @@ class InstanceInfo(Spec):
     """All that was merged, dropped or ignored in reading the file."""
     model: Model | None = None
     blind: bool = False
-    scores_used: int | None = _omitted()
-    scores_allowed: int | None = _omitted()
-    arities: list[int] | None = _omitted()
+    scores_used: int | None = omitted()
+    scores_allowed: int | None = omitted()
+    arities: list[int] | None = omitted()
     created_at: datetime | None = None
     expires_at: datetime | None = None
 

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, Discriminator, Field, Tag, model_validator
 
 from planted import limits
-from planted.specs.base import Number, Seed, Spec, fresh_seed
+from planted.specs.base import Name, Number, Seed, Spec, fresh_seed
 from planted.specs.models import WHOLE_PARAMETERS
-from planted.specs.requests import Name, Options, Stored, TimeLimit
+from planted.specs.requests import Options, Stored, TimeLimit
+from planted.specs.success import Success
 
 Parameter = Literal["n", "arity", "p", "q", "m", "degree", "c", "k", "a", "b", "snr"]
 Value = Annotated[Number, Field(ge=0, le=1e15)]
@@ -65,26 +66,6 @@ SolverChoice = Annotated[
 ]
 
 
-class Success(Spec):
-    """What counts as a success, in place of the problem's own rule."""
-
-    metric: Name
-    at_least: float | None = None
-    at_most: float | None = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.at_least is None and self.at_most is None:
-            raise ValueError("give `at_least` or `at_most`")
-        return self
-
-    def holds(self, value: float | None) -> bool:
-        low = -math.inf if self.at_least is None else self.at_least
-        return (
-            value is not None and low <= value and (self.at_most is None or value <= self.at_most)
-        )
-
-
 class Experiment(Stored):
     """What sweeps and threshold searches share."""
 
@@ -100,6 +81,7 @@ class Experiment(Stored):
     time_limit: TimeLimit = 10.0
     """Wall seconds for each trial."""
     success: Success | None = None
+    """By default an overlap of at least 0.9, and for a clique a true one."""
     metric: Name = "rate"
     """What plots show unless asked for something else."""
 

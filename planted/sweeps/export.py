@@ -10,7 +10,7 @@ import numpy as np
 from planted.arrays import Doubles
 from planted.specs.results import SweepResult
 from planted.sweeps.plan import Plan
-from planted.sweeps.tally import METRICS, POINT, SEED, SOLVER, VALUE
+from planted.sweeps.tally import POINT, SEED, SOLVER, VALUE
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:
@@ -28,7 +28,7 @@ def points_csv(result: SweepResult) -> str:
 def trials_csv(plan: Plan, batches: Iterable[Doubles]) -> Iterator[str]:
     """A row for each trial. Solving its model with its `seed` replays it."""
     names = plan.params(0, 0.0)
-    yield _csv([[*names, "solver", "seed", "timeout", *METRICS[plan.problem]]])
+    yield _csv([[*names, "solver", "seed", "timeout", *plan.metrics]])
     titles = [contender.title for contender in plan.contenders]
     for batch in batches:
         places = [

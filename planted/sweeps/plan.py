@@ -7,14 +7,16 @@ that a job runs never depend on who ran them or how fast. Within a stage, unit u
 
 import math
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, cast
 
 from planted.errors import InvalidInput
 from planted.models import draw
 from planted.solving import Interrupt, attempt, default_seed
-from planted.specs.base import Number, Spec, derive_seed
+from planted.specs.base import Number, Problem, Spec, derive_seed
 from planted.specs.catalog import Solver, find_solver
 from planted.specs.models import WHOLE_PARAMETERS, Model, parse_model
+from planted.specs.success import default_rule
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
 from planted.sweeps.crossing import Finding, Search
 from planted.sweeps.statistics import wilson
@@ -47,9 +49,14 @@ class _Setup(NamedTuple):
 
 
 class Plan:
-    def __init__(self, request: SweepRequest | ThresholdRequest) -> None:
+    def __init__(
+        self, request: SweepRequest | ThresholdRequest, metrics: Sequence[str] | None = None
+    ) -> None:
+        """`metrics` names the columns of a stored job's rows. A new job takes its problem's."""
         self.request, self.points, self.contenders = request, request.points(), request.contenders
-        self.problem = str(request.model.get("problem"))
+        self.problem = cast(Problem, request.model.get("problem"))  # `check` makes sure of it
+        self.metrics = metrics or METRICS.get(self.problem, ())
+        self.rule = request.success or default_rule(self.problem)
         self._setups: dict[tuple[int, float], _Setup] = {}
 
     @property
@@ -68,12 +75,11 @@ class Plan:
                 except InvalidInput as error:
                     place = self.params(point, value)
                     raise type(error)(f"at {place}: {error}" if place else str(error)) from None
-        if isinstance(request, ThresholdRequest) and request.success is None:
-            if any(model.problem == "clique" and not model.size for model in models):
-                raise InvalidInput("range: with k = 0 nothing is hidden, so every trial succeeds")
-        if request.success and request.success.metric not in METRICS[self.problem]:
-            raise InvalidInput(f"success.metric: choose from {', '.join(METRICS[self.problem])}")
-        if request.metric not in (known := ("rate", "time_to_solution", *METRICS[self.problem])):
+        if self.rule.metric not in self.metrics:
+            raise InvalidInput(f"success.metric: choose from {', '.join(self.metrics)}")
+        if (self.rule.is_clique or self.rule.at_least == "k") and self.problem != "clique":
+            raise InvalidInput("success: `is_clique` and `k` are only for cliques")
+        if request.metric not in (known := ("rate", "time_to_solution", *self.metrics)):
             raise InvalidInput(f"metric: choose from {', '.join(known)}")
         return models
 
@@ -91,8 +97,7 @@ class Plan:
                 (solver, solver.prepare(each.options, model.told, model.arities))
                 for solver, each in zip(solvers, self.contenders, strict=True)
             ]
-            fields = sorted(model.model_dump(exclude_none=True).items())
-            fingerprint = derive_seed(self.request.seed, fields)
+            fingerprint = derive_seed(self.request.seed, model.fingerprint)
             self._setups[point, value] = _Setup(model, fingerprint, prepared)
         return self._setups[point, value]
 
@@ -121,16 +126,15 @@ class Plan:
             if interrupt.is_set:
                 return []
             metrics = done.metrics
-            if request.success:
-                metrics["success"] = request.success.holds(metrics.get(request.success.metric))
+            metrics["success"] = self.rule.holds(metrics, model.told.get("k", 0))
             row = [slot.point, number, slot.value, model.seed or 0, done.stopped == "time_limit"]
-            rows.append(row + [metrics.get(name, math.nan) for name in METRICS[self.problem]])
+            rows.append(row + [metrics.get(name, math.nan) for name in self.metrics])
         return rows
 
     def summary(
         self, tallies: Tallies, point: int, solver: int, value: float = NO_VALUE
     ) -> Summary:
-        return summarise(tallies.get((point, solver, value)), self.problem)
+        return summarise(tallies.get((point, solver, value)), self.metrics)
 
     def next_stage(self, tallies: Tallies) -> Stage | None:
         if isinstance(self.request, SweepRequest):

@@ -10,6 +10,7 @@ import numpy as np
 
 from planted.specs.base import Number
 from planted.specs.results import Comparison, Exponent, Landmark, Point, SweepResult, Threshold
+from planted.specs.success import StatedSuccess
 from planted.specs.sweeps import ThresholdRequest
 from planted.sweeps import statistics, theory
 from planted.sweeps.plan import Plan
@@ -21,6 +22,7 @@ _MOST_LANDMARK_LINES = 100
 
 def report(plan: Plan, tallies: Tallies) -> SweepResult:
     request = plan.request
+    rule = StatedSuccess(**plan.rule.model_dump())
     if isinstance(request, ThresholdRequest):
         cells = sorted(tallies)
     else:
@@ -37,6 +39,7 @@ def report(plan: Plan, tallies: Tallies) -> SweepResult:
             points=points,
             comparisons=[],
             theory=_landmarks(plan, request.vary, request.range, plan.points),
+            success=rule,
             thresholds=thresholds,
             exponents=list(_exponents(thresholds)),
         )
@@ -51,7 +54,7 @@ def report(plan: Plan, tallies: Tallies) -> SweepResult:
         if len(values) > 1:
             others = [without(params, name) for params in plan.points if params[name] == values[0]]
             marks += _landmarks(plan, name, (min(values), max(values)), others)
-    return SweepResult(points=points, comparisons=comparisons, theory=marks)
+    return SweepResult(points=points, comparisons=comparisons, theory=marks, success=rule)
 
 
 def without(params: dict[str, Number], *names: str) -> dict[str, Number]:
@@ -103,9 +106,17 @@ def _landmarks(
     plan: Plan, parameter: str, span: tuple[Number, Number], others: list[dict[str, Number]]
 ) -> list[Landmark]:
     return [
-        Landmark(name=name, parameter=parameter, value=value, params=params)
+        Landmark(
+            name=name,
+            parameter=parameter,
+            value=value,
+            params=params,
+            for_success=theory.bears_on(plan.rule, name, plan.request.model),
+        )
         for params in others[:: math.ceil(len(others) / _MOST_LANDMARK_LINES)]
-        for name, value in theory.landmarks(_fields(plan, params), parameter, *span)
+        for name, value in theory.landmarks(
+            _fields(plan, params), parameter, *span, plan.rule.least_overlap
+        )
     ]
 
 

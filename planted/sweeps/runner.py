@@ -28,7 +28,7 @@ def run_units(
             raise
         if interrupt.is_set or time.monotonic() > deadline:
             break
-    return np.array(rows, float).reshape(-1, tally.row_width(plan.problem))
+    return np.array(rows, float).reshape(-1, tally.row_width(plan.metrics))
 
 
 class LocalRun:
@@ -47,7 +47,7 @@ class LocalRun:
             done = 0
             while done < stage.units and not interrupt.is_set:
                 rows = run_units(plan, stage, range(done, stage.units), 0.2, interrupt)
-                tally.merge(self._tallies, tally.count(rows, plan.rivals))
+                tally.merge(self._tallies, tally.count(rows, plan.rivals, plan.metrics))
                 self.batches.append(rows)
                 done += len(rows) // plan.rivals
                 yield len(rows)

@@ -4,7 +4,8 @@ A job's result must not depend on the order in which workers report, and sums of
 value is cut into four limbs of 29 bits on fixed grids. Sums of up to 2²⁴ limbs are exact, and a
 tally is a vector of floats that can be merged by plain addition.
 
-These layouts are part of the stored format.
+These layouts are part of the stored format. Each job stores the names of its own metrics, so
+the lists here may change.
 """
 
 import math
@@ -20,12 +21,11 @@ _FITTED = ("expected_overlap", "fitted_q")
 METRICS: Mapping[str, tuple[str, ...]] = {
     "xor": (*_SHARED, "satisfied", "unsatisfied", "undecided", *_FITTED),
     "clique": (*_SHARED, "size", "is_clique", "operator_norm"),
-    "bisection": (*_SHARED, "cut", *_FITTED, "fitted_p"),
+    "bisection": (*_SHARED, "cut", *_FITTED, "fitted_p", "assortative"),
 }
 
-# A row is these columns, then the problem's metrics, with NaN for those that a solver lacks.
+# A row is these columns, then the job's metrics, with NaN for those that a solver lacks.
 POINT, SOLVER, VALUE, SEED, TIMEOUT, FIRST_METRIC = range(6)
-SUCCESS = FIRST_METRIC + _SHARED.index("success")
 NO_VALUE = -1.0  # of the varied parameter, outside threshold searches
 
 _GRIDS = 2.0 ** (29 * np.arange(1, -3, -1))
@@ -35,8 +35,8 @@ Cell = tuple[int, int, float]  # point, solver, value
 Tallies = dict[Cell, Doubles]
 
 
-def row_width(problem: str) -> int:
-    return FIRST_METRIC + len(METRICS[problem])
+def row_width(names: Sequence[str]) -> int:
+    return FIRST_METRIC + len(names)
 
 
 def _limbs(values: Doubles) -> Doubles:
@@ -47,7 +47,7 @@ def _limbs(values: Doubles) -> Doubles:
     return limbs
 
 
-def count(rows: Doubles, rivals: int) -> Tallies:
+def count(rows: Doubles, rivals: int, names: Sequence[str]) -> Tallies:
     """Tally rows, in which each run of `rivals` solvers met the same instance.
 
     A tally holds trials and timeouts, the wins over each rival, and for each metric its count and
@@ -55,7 +55,8 @@ def count(rows: Doubles, rivals: int) -> Tallies:
     """
     if not len(rows):
         return {}
-    won, metrics = rows[:, SUCCESS], rows[:, FIRST_METRIC:]
+    metrics = rows[:, FIRST_METRIC:]
+    won = metrics[:, names.index("success")]
     wins = won[:, None] * (1 - np.repeat(won.reshape(-1, rivals), rivals, axis=0))
     known = np.nan_to_num(metrics)
     sums = np.concatenate([~np.isnan(metrics)[..., None], _limbs(known), _limbs(known**2)], axis=2)
@@ -86,10 +87,9 @@ class Summary:
     standard_errors: dict[str, float]
 
 
-def summarise(total: Doubles | None, problem: str) -> Summary:
+def summarise(total: Doubles | None, names: Sequence[str]) -> Summary:
     if total is None:
         return Summary(0, 0, 0, [], {}, {})
-    names = METRICS[problem]
     head, body = np.split(total, [len(total) - _PER_METRIC * len(names)])
     means, errors = {}, {}
     for name, (size, *limbs) in zip(names, body.reshape(len(names), -1).tolist(), strict=True):

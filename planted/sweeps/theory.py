@@ -7,10 +7,12 @@ along any of them by solving for where its condition changes sign.
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+
+from planted.specs.success import Success
 
 Fields = Mapping[str, Any]
 
@@ -39,7 +41,22 @@ def _degree_and_theta(fields: Fields) -> tuple[float, float]:
     return p * math.exp(_log_choose(n - 1, arity - 1)), theta
 
 
-def _margins(fields: Fields) -> dict[str, float]:
+def is_overlap_landmark(name: str) -> bool:
+    return name.startswith("overlap ")
+
+
+def bears_on(rule: Success, name: str, fields: Fields) -> bool:
+    """Whether this landmark is where theory expects that rule to begin to hold."""
+    overlap = rule.least_overlap
+    if name == "Kesten–Stigum":
+        return rule.metric == "significant"
+    if name == "exact recovery":
+        return overlap == 1
+    # The rest mark a jump from nothing to nearly all, or were worked out for this very rule.
+    return overlap is not None or (rule.metric == "significant" and fields["problem"] == "clique")
+
+
+def _margins(fields: Fields, overlap: float | None) -> dict[str, float]:
     """For each landmark, a number that is positive on its easy side."""
     if fields["problem"] == "clique":
         n, k, p = _clique(fields)
@@ -55,39 +72,60 @@ def _margins(fields: Fields) -> dict[str, float]:
     margins = {"exact recovery": degree * (1 - math.sqrt(1 - theta**2)) / sparsity - math.log(n)}
     if fields.get("arity", 2) == 2:
         margins["Kesten–Stigum"] = degree * theta**2 / sparsity - 1
+        if overlap is not None and 0 < overlap < 1:
+            best = optimal_overlap(degree / sparsity, theta)
+            margins[f"overlap {overlap:g} possible"] = best - overlap
     elif fields["arity"] == 3:
         margins["p = 1/(n log₂ n)"] = degree - (n - 1) * (n - 2) / (2 * n * math.log2(n))
     return margins
 
 
-def _margins_at(fields: Fields, parameter: str, value: float) -> dict[str, float]:
+def _margins_at(
+    fields: Fields, parameter: str, overlap: float | None, value: float
+) -> dict[str, float]:
     try:
-        return _margins({**fields, parameter: value})
+        return _margins({**fields, parameter: value}, overlap)
     except (ValueError, ArithmeticError):  # outside the model's domain
         return {}
 
 
 def landmarks(
-    fields: Fields, parameter: str, low: float, high: float
+    fields: Fields, parameter: str, low: float, high: float, overlap: float | None = None
 ) -> Iterator[tuple[str, float]]:
-    """Each landmark's name and place along the parameter, within or near a range of it."""
+    """Each landmark's name and place along the parameter, within or near a range of it.
+
+    With `overlap`, one more is where the best possible overlap reaches that.
+    """
     values = np.union1d(
         np.linspace(low, high, 12), np.geomspace(max(low, high / 1e3) / 8, 8 * high, 24)
     )
     if parameter == "q" and fields["problem"] == "xor":
         values = np.append(values[values < 0.5], 0.5)
-    probes = [(value, _margins_at(fields, parameter, value)) for value in values.tolist()]
+    probes = [(value, _margins_at(fields, parameter, overlap, value)) for value in values.tolist()]
     for (start, before), (end, after) in itertools.pairwise(probes):
         for name in [name for name in before if name in after]:
             if (before[name] > 0) != (after[name] > 0):
-                left, right = start, end
-                for _ in range(30):
-                    middle = (left + right) / 2
-                    margin = _margins_at(fields, parameter, middle).get(name, 0)
-                    left, right = (
-                        (middle, right) if (margin > 0) == (before[name] > 0) else (left, middle)
-                    )
-                yield name, float(f"{left:.6g}")
+                # Only the overlap's own landmark needs density evolution, which is slow.
+                asked = overlap if is_overlap_landmark(name) else None
+                margins_at = functools.partial(_margins_at, fields, parameter, asked)
+                yield name, _change_of_sign(margins_at, name, start, end)
+
+
+def _change_of_sign(
+    margins_at: Callable[[float], dict[str, float]], name: str, left: float, right: float
+) -> float:
+    """By bisection, to six digits."""
+    starts_positive = margins_at(left)[name] > 0
+    for _ in range(30):
+        middle = (left + right) / 2
+        margin = margins_at(middle).get(name)
+        if margin == 0:
+            return float(f"{middle:.6g}")
+        if (margin is not None and margin > 0) == starts_positive:
+            left = middle
+        else:
+            right = middle
+    return float(f"{left:.6g}")
 
 
 def predictions(fields: Fields) -> dict[str, float]:

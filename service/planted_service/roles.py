@@ -54,6 +54,12 @@ def _start_pools(
         supervisor.start(f"{lane} pool", functools.partial(run, lane))
 
 
+def _upgrade(database: Database) -> None:
+    from planted_worker.migrations import upgrade  # which loads the kernels
+
+    upgrade(database)
+
+
 def compile_kernels() -> None:
     """Importing a module compiles its kernels, or reads them from the cache."""
     for module in ("formats", "models", "solving", *(f"solvers.{s.module}" for s in SOLVERS)):
@@ -66,7 +72,7 @@ def api(host: str, port: int) -> None:
     database, listener = Database(settings), _listen(host, port, settings)
     from planted_service.app import run_api
 
-    database.wait_until_fit()
+    database.wait_until_fit(_upgrade)
     run_api(settings, listener)
 
 
@@ -75,7 +81,7 @@ def worker(processes: int) -> None:
     settings = load_settings()
     database = Database(settings)
     compile_kernels()
-    database.wait_until_fit()
+    database.wait_until_fit(_upgrade)
     with Supervisor() as supervisor:
         _start_pools(supervisor, settings, processes)
         while True:
@@ -99,7 +105,7 @@ def serve(host: str, port: int, data_dir: Path | None, processes: int) -> None:
         from planted_worker.status import live_workers
 
         database = Database(settings)
-        database.wait_until_fit(supervisor.tend)
+        database.wait_until_fit(_upgrade, supervisor.tend)
         supervisor.start("API", lambda: run_api(settings, listener))
         _start_pools(supervisor, settings, processes, listener)
         with contextlib.suppress(redis.RedisError):

@@ -55,7 +55,7 @@ def test_it_solves_an_easy_instance_the_same_way_twice(solver):
 @each_solver
 def test_it_is_blind_to_the_truth(solver):
     instance = easy(solver)
-    bare = dataclasses.replace(instance, truth=None, model=None)
+    bare = dataclasses.replace(instance, hidden=None, model=None)
     told = planted.solve(instance, solver=solver.name, seed=3)
     untold = planted.solve(bare, solver=solver.name, seed=3, options=instance.model.told)
     assert answer_of(told) == answer_of(untold)

@@ -160,7 +160,7 @@ def test_belief_propagation_is_exact_on_a_tree(rng, run):
 
 def test_derived_checks_hold_without_noise(rng):
     instance = planted.generate(problem="xor", arity=3, n=300, m=900, q=0, seed=rng.integers(99))
-    system, values = instance.data, np.append(instance.truth, 1)
+    system, values = instance.data, np.append(instance.hidden, 1)
     levels = checks.derive(
         300, system.rows(3), (system.weights < 0).astype(np.int32), new_alarm(600)
     )

@@ -34,7 +34,7 @@ def fields_of(text):
 
 def checksum(text):
     instance = planted.generate(**fields_of(text), seed=7)
-    content = planted.write(instance) + str(instance.truth.tolist()).encode()
+    content = planted.write(instance) + str(instance.hidden.tolist()).encode()
     return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -55,8 +55,8 @@ def test_equations_are_present_and_flipped_at_their_rates(form, p):
     instance = planted.generate(**fields_of(f"xor n=200 q=0.2 {form}"), seed=1)
     system, arity = instance.data, instance.model.arity
     assert_binomial(system.m, math.comb(200, arity), p)
-    assert_binomial(system.unsatisfied(instance.truth), system.m, 0.2)
-    assert_binomial((instance.truth > 0).sum(), 200, 0.5)
+    assert_binomial(system.unsatisfied(instance.hidden), system.m, 0.2)
+    assert_binomial((instance.hidden > 0).sum(), 200, 0.5)
     assert len(np.unique(system.rows(arity), axis=0)) == system.m
     assert (np.diff(system.rows(arity)) > 0).all()
 
@@ -80,10 +80,10 @@ def test_wide_equations_cost_only_their_number():
 @pytest.mark.parametrize("p", [0.5, 0.3, 0.97, 0.02, 0, 1])
 def test_planted_clique(p):
     instance = planted.generate(problem="clique", n=700, c=1, p=p, seed=2)
-    assert len(instance.truth) == 26 and instance.data.is_clique(instance.truth)
+    assert len(instance.hidden) == 26 and instance.data.is_clique(instance.hidden)
     inside = math.comb(26, 2)
     assert_binomial(instance.m - inside, math.comb(700, 2) - inside, p)
-    degrees = np.delete(instance.data.degrees, instance.truth)
+    degrees = np.delete(instance.data.degrees, instance.hidden)
     assert degrees.var() == pytest.approx(699 * p * (1 - p), rel=0.2)
 
 
@@ -98,9 +98,9 @@ def test_planted_clique(p):
 )
 def test_planted_bisection(form, p, q):
     instance = planted.generate(**fields_of(f"bisection n=1000 {form}"), seed=3)
-    same = np.equal.outer(instance.truth, instance.truth)
+    same = np.equal.outer(instance.hidden, instance.hidden)
     matrix = plain.matrix_of(instance.data)
-    assert instance.truth.sum() == 0 and abs(instance.truth[:500].mean()) < 0.15
+    assert instance.hidden.sum() == 0 and abs(instance.hidden[:500].mean()) < 0.15
     assert_binomial(matrix[same].sum() // 2, 2 * math.comb(500, 2), p)
     assert_binomial(matrix[~same].sum() // 2, 500**2, q)
 

@@ -100,7 +100,7 @@ def test_auto_does_as_well_as_the_planted_solution(model):
     instance = untold(problem="xor", **model)
     metrics = solve(instance).metrics
     assert metrics.significant and metrics.overlap > 0.9
-    assert metrics.unsatisfied <= instance.data.unsatisfied(instance.truth)
+    assert metrics.unsatisfied <= instance.data.unsatisfied(instance.hidden)
 
 
 def test_mixed_arities_with_a_hub():
@@ -109,7 +109,7 @@ def test_mixed_arities_with_a_hub():
     rows = [rng.choice(400, rng.choice([1, 2, 3, 3, 3, 5]), replace=False) for _ in range(3000)]
     rows += [[0, *rng.choice(399, 2, replace=False) + 1] for _ in range(5000)]
     weights = [truth[row].prod() * rng.choice([-1, 1], p=[0.1, 0.9]) for row in rows]
-    instance = Instance("xor", plain.system_of(400, rows, weights), truth=truth)
+    instance = Instance("xor", plain.system_of(400, rows, weights), hidden=truth)
     for solver in ("auto", "bp", "anneal"):
         assert solve(instance, solver=solver).metrics.exact
 
@@ -142,7 +142,7 @@ def test_bp_learns_the_model_and_knows_its_overlap(problem):
     assert metrics.overlap == pytest.approx(best, abs=0.02)
     assert metrics.expected_overlap == pytest.approx(best, abs=0.03)
     assert metrics.fitted_q == pytest.approx(form.get("q", 5 * (1 - theta) / 30_000), rel=0.08)
-    right = np.array(result.assignment) * instance.truth
+    right = np.array(result.assignment) * instance.hidden
     sure = np.array(result.confidence) > 0.95
     assert abs(right[sure].mean()) > 0.9 > abs(right[~sure].mean())
 

@@ -13,6 +13,7 @@ import planted
 from planted.plots.charts import chart
 from planted.plots.choices import ChartChoice
 from planted.solving import Interrupt
+from planted.specs.models import CliqueModel
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
 from planted.sweeps import statistics, tally, theory
 from planted.sweeps.export import trials_csv
@@ -49,14 +50,90 @@ def test_points_agree_with_their_trials_and_each_trial_replays():
 
 def test_tallies_add_up_exactly_in_any_order():
     rng = np.random.default_rng(1)
-    rows = rng.lognormal(0, 5, (5000, tally.row_width("clique")))
-    rows[:, : tally.FIRST_METRIC], rows[:, tally.SUCCESS] = 0, rng.integers(2, size=5000)
+    names = ["seconds", "success"]
+    rows = rng.lognormal(0, 5, (5000, tally.row_width(names)))
+    rows[:, : tally.FIRST_METRIC], rows[:, -1] = 0, rng.integers(2, size=5000)
     merged = {}
     for part in np.array_split(rng.permutation(rows), 37):
-        tally.merge(merged, tally.count(part, 1))
-    assert np.array_equal(merged[0, 0, 0.0], tally.count(rows, 1)[0, 0, 0.0])
-    mean = tally.summarise(merged[0, 0, 0.0], "clique").means["seconds"]
+        tally.merge(merged, tally.count(part, 1, names))
+    assert np.array_equal(merged[0, 0, 0.0], tally.count(rows, 1, names)[0, 0, 0.0])
+    mean = tally.summarise(merged[0, 0, 0.0], names).means["seconds"]
     assert mean == pytest.approx(math.fsum(rows[:, tally.FIRST_METRIC]) / 5000, rel=1e-14)
+
+
+# The fourth trial's seed, for a job's seed of 7. A change to any changes what users' seeds give.
+TRIAL_SEEDS = [
+    ({"problem": "xor", "arity": 3, "m": 400, "q": 0.1}, 6695016170744328),
+    ({"problem": "xor", "arity": 2, "c": 5, "q": 0}, 3778196024224896),
+    ({"problem": "xor", "arity": 2, "p": 1e-05, "q": 0.5}, 4323386822888548),
+    ({"problem": "xor", "arity": 2, "degree": 3, "q": 0.25}, 4306395836908243),
+    ({"problem": "clique", "k": 10}, 7112234950386743),
+    ({"problem": "clique", "c": 1.5, "p": 1}, 6235942346697919),
+    ({"problem": "bisection", "a": 3, "b": 1}, 2017713117450135),
+    ({"problem": "bisection", "p": 0.3, "q": 0.1}, 122061377514854),
+    ({"problem": "bisection", "degree": 8, "snr": 2}, 4376052629370424),
+]
+
+
+@pytest.mark.parametrize(("model", "seed"), TRIAL_SEEDS)
+def test_a_trial_has_the_same_seed_forever(model, seed):
+    plan = Plan(SweepRequest(model=model | {"n": 100}, seed=7))
+    assert plan.model_of(plan.next_stage({}), 3).seed == seed
+
+
+def test_a_new_field_of_a_model_changes_no_seed():
+    class Later(CliqueModel):
+        regular: bool = False
+
+    assert Later(**CLIQUE, k=5).fingerprint == CliqueModel(**CLIQUE, k=5).fingerprint
+
+
+def test_a_clique_that_chance_gave_is_no_success():
+    request = {"model": CLIQUE, "grid": {"k": [0, 4, 30]}, "solvers": ["exact"], "trials": 5}
+    result = planted.sweep(**request, seed=1)
+    assert [point.rate for point in result.points] == [0, 0, 1]
+    assert result.success.model_dump() == {"metric": "overlap", "at_least": 0.9, "is_clique": True}
+    again = planted.sweep(**request, seed=1, success=result.success)
+    assert timeless(again.model_dump()) == timeless(result.model_dump())
+    any_clique = {"metric": "size", "at_least": "k", "is_clique": True}
+    assert {point.rate for point in planted.sweep(**request, success=any_clique).points} == {1}
+    search = {"vary": "k", "range": [0, 40], "precision": 0.1}
+    (found,) = planted.threshold(model=CLIQUE, **search, seed=1).thresholds
+    assert found.outcome == "found" and 9 < found.value < 14
+
+
+def test_a_set_that_is_no_clique_is_no_success():
+    instance = planted.generate(**CLIQUE, k=30, seed=1)
+    assert planted.score(instance, vertices=instance.truth).exact
+    outsider = next(name for name in map(str, range(1, 200)) if name not in instance.truth)
+    metrics = planted.score(instance, vertices=[*instance.truth, outsider])
+    assert metrics.overlap > 0.9 and not metrics.success
+    assert planted.score(planted.generate(**CLIQUE, k=0), vertices=[]).success is None
+
+
+@pytest.mark.parametrize(
+    ("success", "line", "most_ratio"),
+    [
+        (None, "overlap 0.9 possible", 1.1),
+        ({"metric": "diff", "at_most": 0.5}, "overlap 0.5 possible", 1.15),
+        (
+            {"metric": "significant", "at_least": 1},
+            "Kesten–Stigum",
+            1.6,
+        ),  # evidence takes a larger n
+    ],
+)
+def test_the_line_that_is_drawn_belongs_to_the_rule(success, line, most_ratio):
+    model = {"problem": "bisection", "n": 8000, "degree": 10}
+    search = {"vary": "snr", "range": (0.5, 6), "solvers": ["bp"], "precision": 0.1, "seed": 1}
+    request = ThresholdRequest(model=model, success=success, **search)
+    result = finished(request).result()
+    (landmark,) = (each for each in result.theory if each.for_success)
+    assert landmark.name == line
+    assert 0.9 < result.thresholds[0].value / landmark.value < most_ratio
+    svg = chart(request, result, "svg", ChartChoice()).decode()
+    assert f"success: {result.success.in_words()}" in svg
+    assert [name for name in (each.name for each in result.theory) if name in svg] == [line]
 
 
 def test_a_point_is_the_same_in_any_grid():
@@ -127,8 +204,6 @@ def test_no_crossing_is_said_plainly():
     (found,) = result.thresholds
     assert (found.outcome, found.value) == ("no_crossing", None)
     assert "above 0.5 at both ends" in found.message
-    with pytest.raises(planted.InvalidInput, match="nothing is hidden"):
-        planted.threshold(model=CLIQUE, vary="k", range=[0, 90])
 
 
 def test_the_spectral_threshold_grows_as_a_square_root():

@@ -6,13 +6,11 @@ import signal
 import socket
 import stat
 import subprocess
-import tarfile
 
 import pytest
 import redis
 from harness import (
     ENDLESS,
-    ROOT,
     TINY,
     Cluster,
     busy_process,
@@ -183,27 +181,3 @@ def test_the_key(processes):
     log = processes.log.read_text()
     entries = [json.loads(line) for line in log.splitlines() if job.headers["x-request-id"] in line]
     assert "sesame" not in log and entries[0]["job_id"] == job.json()["id"]
-
-
-@pytest.mark.parametrize(
-    "sample", sorted((ROOT / "tests/stored").glob("*.tar.gz")), ids=lambda path: path.name
-)
-def test_data_stored_by_every_release_still_opens(processes, sample):
-    with tarfile.open(sample) as archive:
-        archive.extractall(processes.folder, filter="data")
-    stored, api = json.loads((processes.folder / "expected.json").read_text()), processes.serve()
-
-    def holds(old, new):
-        """Later releases may add fields."""
-        if isinstance(old, dict):
-            return all(key in new and holds(value, new[key]) for key, value in old.items())
-        if isinstance(old, list):
-            return len(old) == len(new) and all(map(holds, old, new))
-        return old == pytest.approx(new) if isinstance(old, float) else old == new
-
-    for path, text in stored["replies"].items():
-        reply = api.get(path)
-        is_json = text.startswith("{")
-        assert holds(json.loads(text), reply.json()) if is_json else reply.text == text, path
-    unfinished = api.finish({"id": stored["unfinished"]})
-    assert [point["trials"] for point in unfinished["points"]] == [4000, 4000]

@@ -1,6 +1,7 @@
 """Record a data folder as this release stores it: `python tests/stored/record.py`.
 
-Run it once for each new stored format, and never replace an earlier sample.
+Run it once for each new stored format, and never replace an earlier sample. An argument is added
+to the sample's name.
 """
 
 import json
@@ -16,6 +17,10 @@ from harness import TINY, Processes, until
 from planted_worker.database import FORMAT
 
 MODEL = {"problem": "clique", "n": 60}
+HALVES = {"problem": "bisection", "n": 200, "degree": 8}
+PAIRS = {"problem": "xor", "arity": 2, "n": 50, "degree": 10}
+# A clique of 5 is found at once, and is never the planted one.
+SLOW = {"model": {"problem": "clique", "n": 2500}, "grid": {"k": [5, 6]}, "solvers": ["auto"]}
 
 
 def record(api):
@@ -45,19 +50,31 @@ def record(api):
         ),
         api.submit("solve", instance=instances[0]["id"]),
         api.submit("solve", **TINY),
+        api.submit("sweep", model=MODEL, grid={"k": [0, 4, 20]}, solvers=["exact"], trials=5),
+        api.submit("sweep", model=HALVES, grid={"snr": [0.5, 2, 4]}, solvers=["bp"], trials=3),
+        api.submit("threshold", model=HALVES, vary="snr", range=[0.5, 7], precision=0.3),
+        api.submit("sweep", model=PAIRS, grid={"q": [0, 0.3]}, solvers=["alg_2lin"], trials=3),
+        api.submit("sweep", **SLOW, trials=10**5),
     ]
-    paths += [f"/v1/jobs/{api.ended(job)['id']}" for job in jobs] + [
-        f"/v1/jobs/{jobs[0]['id']}/trials.csv"
+    until(lambda: api.job(jobs[-1])["progress"]["done"])
+    api.create(f"/v1/jobs/{jobs[-1]['id']}/cancel")
+    paths += [f"/v1/jobs/{api.ended(job)['id']}" for job in jobs]
+    paths += [
+        f"/v1/jobs/{job['id']}/{table}.csv"
+        for job in (jobs[0], jobs[5])
+        for table in ("points", "trials")
     ]
     replies = {path: api.get(path).text for path in paths}
-    slow = {
-        "model": {"problem": "clique", "n": 1500},
-        "grid": {"k": [40, 50]},
-        "solvers": ["spectral"],
+    retried = {
+        "model": MODEL | {"k": 20},
+        "trials": 1,
+        "success": {"metric": "size", "at_least": 9},
     }
-    unfinished = api.submit("sweep", **slow, trials=4000)
+    headers = {"Idempotency-Key": "old", "Prefer": "wait=99"}
+    api.post("/v1/jobs/sweep", json=retried, headers=headers)
+    unfinished = api.submit("sweep", **SLOW, trials=600)
     until(lambda: api.job(unfinished)["progress"]["done"])
-    return {"replies": replies, "unfinished": unfinished["id"]}
+    return {"replies": replies, "unfinished": unfinished["id"], "retried": retried}
 
 
 def anonymous(member):
@@ -69,6 +86,7 @@ if __name__ == "__main__":
         folder = Path(name)
         with Processes(folder) as processes:
             (folder / "expected.json").write_text(json.dumps(record(processes.serve())))
-        with tarfile.open(Path(__file__).parent / f"format-{FORMAT}.tar.gz", "x:gz") as archive:
+        sample = "-".join(["format", str(FORMAT), *sys.argv[1:]])
+        with tarfile.open(Path(__file__).parent / f"{sample}.tar.gz", "x:gz") as archive:
             for part in ("expected.json", "data/redis/appendonlydir"):
                 archive.add(folder / part, part, filter=anonymous)

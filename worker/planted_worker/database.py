@@ -17,7 +17,7 @@ from planted_worker.logs import log
 from planted_worker.refusals import NotFound, StorageFull, UnfitRedis
 from planted_worker.settings import Settings
 
-FORMAT = 1  # of everything stored; tests/stored holds a sample of each that must always open
+FORMAT = 2  # of everything stored; tests/stored holds a sample of each that must always open
 OUTAGE = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
 
 
@@ -58,11 +58,16 @@ class Database:
         present = {name: value for name, value in given.items() if value is not None}
         return self._script(script)(args=[json.dumps(present), *binary])
 
-    def wait_until_fit(self, pause: Callable[[], None] = lambda: time.sleep(0.05)) -> None:
-        """Wait for Redis to answer, and refuse one that could lose jobs."""
+    def wait_until_fit(
+        self,
+        upgrade: Callable[["Database"], None],
+        pause: Callable[[], None] = lambda: time.sleep(0.05),
+    ) -> None:
+        """Wait for Redis to answer, refuse one that could lose jobs, and upgrade its data."""
         for attempt in range(2**62):
             try:
-                return self._check_fitness()
+                self._check_fitness()
+                return upgrade(self)
             except redis.AuthenticationError as error:
                 raise UnfitRedis(f"Redis refuses PLANTED_REDIS_URL's password: {error}") from None
             except OUTAGE as error:
@@ -86,10 +91,6 @@ class Database:
                 log("Redis may lose its last writes; set `appendfsync always`", logging.WARNING)
         except redis.ResponseError:
             log("Redis hides its configuration; check `appendfsync always`", logging.WARNING)
-        if (stored := self.redis.get(key("format"))) is None:
-            self.redis.set(key("format"), FORMAT)
-        elif int(stored) > FORMAT:
-            raise UnfitRedis(f"the data has format {int(stored)}, from a newer release of planted")
 
     def memory(self) -> tuple[int, int]:
         """The bytes used or promised to open jobs, and the most that may be."""

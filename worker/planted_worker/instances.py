@@ -82,15 +82,15 @@ class Instances:
     def load(self, instance_id: str, *, even_if_deleted: bool = False) -> Instance:
         """A blind instance comes without its truth, so that no solve can be an oracle for it."""
         info = self.info(instance_id, even_if_deleted=even_if_deleted)
-        return replace(self._load(info), truth=None) if info.blind else self._load(info)
+        return replace(self._load(info), hidden=None) if info.blind else self._load(info)
 
     def truth(self, instance_id: str) -> Solution:
         if self.info(instance_id).blind:
             raise Forbidden("this instance is blind: post an answer to its `score` instead")
         instance = self.load(instance_id)
-        if instance.truth is None:
+        if instance.hidden is None:
             raise NotFound("an uploaded instance has no known truth")
-        return instance.to_solution(instance.truth)
+        return instance.to_solution(instance.hidden)
 
     def score(self, instance_id: str, solution: Solution) -> Score:
         info = self.info(instance_id)

@@ -1,5 +1,6 @@
 """Jobs, as their users see them: submitted, read, listed, canceled and deleted."""
 
+import contextlib
 import hashlib
 import itertools
 import json
@@ -35,16 +36,16 @@ from planted_worker.queue import Queue
 from planted_worker.refusals import Conflict, NotFound, QueueFull
 
 QUICK_SECONDS = 10  # solves with no longer a time limit have a pool to themselves
-_BYTES_PER_TRIAL, _BYTES_PER_CELL = 60, 1500
+_BYTES_PER_TRIAL, _BYTES_PER_CELL = 60, 2000
 _SUMMARY = (
     "kind", "title", "status", "error", "created_at", "started_at", "ended_at", "expires_at",
     "trials", "inherited", "total",
 )  # fmt: skip
 
 
-def plan_of(kind: str, request: str | bytes) -> Plan:
+def plan_of(kind: str, request: str | bytes, metrics: str | bytes) -> Plan:
     spec = SweepRequest if kind == "sweep" else ThresholdRequest
-    return Plan(spec.model_validate_json(request))
+    return Plan(spec.model_validate_json(request), json.loads(metrics))
 
 
 def cell_name(cell: tally.Cell) -> str:
@@ -132,6 +133,7 @@ class Jobs:
             "kind": "sweep" if is_sweep else "threshold",
             "title": request.title or f"{plan.problem}: {solvers}",
             "lane": "bulk",
+            "metrics": json.dumps(plan.metrics),
             "total": request.most_trials,
             "reserved_bytes": _BYTES_PER_TRIAL * request.most_trials + _BYTES_PER_CELL * cells,
         }
@@ -157,21 +159,29 @@ class Jobs:
         return bytes(request)
 
     def document(self, job_id: str) -> tuple[JobSummary, bytes]:
-        """The whole job as JSON, read at one instant. A solve's result passes through unparsed."""
+        """The whole job as JSON, read at one instant. A stored result passes through unparsed."""
         job = key("job", checked(job_id, "job"))
         with self._redis.pipeline() as batch:
-            batch.hmget(job, *_SUMMARY, "request").get(f"{job}:result").hgetall(f"{job}:tallies")
-            (*values, request), packed, tallies = batch.execute()
+            batch.hmget(job, *_SUMMARY, "request", "metrics").get(f"{job}:result")
+            (*values, request, metrics), packed, tallies = batch.hgetall(f"{job}:tallies").execute()
         if request is None:
             raise NotFound(f"there is no job {job_id}")
         summary = _summary(job_id, values)
-        if summary.kind == "solve":
+        if packed or summary.kind == "solve":
             result = zlib.decompress(packed) if packed else b"null"
         else:
-            found = report(plan_of(summary.kind, request), _tallies(tallies))
-            result = found.model_dump_json().encode()
+            plan = plan_of(summary.kind, request, metrics)
+            result = report(plan, read_tallies(tallies)).model_dump_json().encode()
+            if summary.status in ENDED:  # so that no later release can change it
+                self._database.run("freeze", zlib.compress(result), job=job_id)
         head = summary.model_dump_json().encode().removesuffix(b"}")
         return summary, b'%s,"request":%s,"result":%s}' % (head, request, result)
+
+    def freeze_if_ended(self, job_id: str) -> None:
+        """The first reading of an ended sweep stores its result. Do that now, if nobody has."""
+        if self._redis.zscore(key("unfrozen"), job_id) is not None:
+            with contextlib.suppress(NotFound):
+                self.document(job_id)
 
     def job(self, job_id: str) -> Job:
         return Job.model_validate_json(self.document(job_id)[1])
@@ -179,12 +189,15 @@ class Jobs:
     def plan(self, job_id: str) -> Plan:
         if (kind := self.summary(job_id).kind) == "solve":
             raise Conflict("a solve has no points or trials; only sweeps and threshold jobs do")
-        return plan_of(kind, self.request(job_id))
+        request, metrics = self._redis.hmget(key("job", job_id), "request", "metrics")
+        if request is None:
+            raise NotFound(f"there is no job {job_id}")
+        return plan_of(kind, request, metrics)
 
     def tallies(self, job_id: str) -> tally.Tallies:
-        return _tallies(self._redis.hgetall(key("job", job_id, "tallies")))
+        return read_tallies(self._redis.hgetall(key("job", job_id, "tallies")))
 
-    def trial_rows(self, job_id: str, problem: str) -> Iterator[Doubles]:
+    def trial_rows(self, job_id: str, plan: Plan) -> Iterator[Doubles]:
         """In the order of the plan, whoever ran them."""
         rows = key("job", job_id, "rows")
         firsts = sorted(self._redis.hkeys(rows), key=int)
@@ -193,7 +206,7 @@ class Jobs:
                 if packed is None:
                     raise NotFound(f"job {job_id} was deleted")
                 yield np.frombuffer(zlib.decompress(packed), "<f8").reshape(
-                    -1, tally.row_width(problem)
+                    -1, tally.row_width(plan.metrics)
                 )
 
     def page(
@@ -234,7 +247,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _tallies(stored: dict[bytes, bytes]) -> tally.Tallies:
+def read_tallies(stored: dict[bytes, bytes]) -> tally.Tallies:
     return {tuple(json.loads(name)): np.frombuffer(total, "<f8") for name, total in stored.items()}
 
 

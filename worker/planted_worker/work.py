@@ -1,5 +1,6 @@
 """The one task: claim some of a job's units, run them, and commit them."""
 
+import contextlib
 import functools
 import logging
 import time
@@ -38,7 +39,12 @@ class Lease:
     units: range  # within the stage
     kind: str
     request: bytes
+    metrics: bytes | None
     stage: bytes | None
+
+    @property
+    def plan(self) -> Plan:
+        return _plan(self.kind, self.request, self.metrics)
 
 
 _plan = functools.lru_cache(maxsize=4)(plan_of)
@@ -51,6 +57,11 @@ class Worker:
         self._cached: dict[str, Instance] = {}
 
     def work(self, token: str, job_id: str, generation: str) -> None:
+        self._run_lease(token, job_id, generation)
+        with contextlib.suppress(*OUTAGE):  # the reaper will ask again
+            self._store.jobs.freeze_if_ended(job_id)
+
+    def _run_lease(self, token: str, job_id: str, generation: str) -> None:
         database = self._store.database
         seconds = database.settings.lease_seconds
         try:
@@ -61,9 +72,9 @@ class Worker:
             return  # the job still waits, or its lease will expire; either way the reaper sees it
         if not claim:
             return
-        first, last, strikes, hint, (kind, request, stage, stage_first, cause) = claim
+        first, last, strikes, hint, (kind, request, metrics, stage, stage_first, cause) = claim
         units = range(first - int(stage_first), last - int(stage_first))
-        lease = Lease(token, job_id, units, kind.decode(), request, stage)
+        lease = Lease(token, job_id, units, kind.decode(), request, metrics, stage)
         with self._heartbeat.watching(token, job_id) as watch:
             self._store.queue.send(hint)  # before computing, so that other workers join in
             try:
@@ -101,7 +112,7 @@ class Worker:
     def _describe(self, lease: Lease) -> str:
         if lease.kind == "solve" or not lease.units or lease.stage is None:
             return f"the {lease.kind}"
-        model = _plan(lease.kind, lease.request).model_of(_stage(lease.stage), lease.units[0])
+        model = lease.plan.model_of(_stage(lease.stage), lease.units[0])
         return f"the trial of {model.model_dump_json(exclude_none=True)}"
 
     def _explain(self, lease: Lease, error: Exception) -> str:
@@ -136,19 +147,19 @@ class Worker:
         log("solved", job_id=lease.job_id, seconds=round(seconds, 4), stopped=result.stopped)
 
     def _run_trials(self, lease: Lease, watch: Watch) -> None:
-        plan, began = _plan(lease.kind, lease.request), time.monotonic()
+        plan, began = lease.plan, time.monotonic()
         watch.deadline = began + plan.rivals * plan.request.time_limit + _OVERRUN_SECONDS
         rows = run_units(
             plan, _stage(lease.stage or b""), lease.units, _HAND_BACK_SECONDS, watch.interrupt
         )
         parts: list[bytes | str] = [zlib.compress(rows.astype("<f8").tobytes(), 1)]
-        for cell, total in tally.count(rows, plan.rivals).items():
+        for cell, total in tally.count(rows, plan.rivals, plan.metrics).items():
             parts += [cell_name(cell), total.astype("<f8").tobytes()]
         units, seconds = len(rows) // plan.rivals, time.monotonic() - began
         self._report(watch, "commit", *parts, units=units, trials=len(rows), seconds=seconds)
 
     def _plan_stage(self, lease: Lease, watch: Watch) -> None:
-        plan: Plan = _plan(lease.kind, lease.request)
+        plan = lease.plan
         if (stage := plan.next_stage(self._store.jobs.tallies(lease.job_id))) is None:
             return self._report(watch, "advance", units=0)
         is_wide = len(stage.slots) * plan.rivals > _MOST_CELLS_PER_COMMIT

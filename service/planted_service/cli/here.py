@@ -81,4 +81,4 @@ def generate(
     instance = local.generate(**model)
     pieces = write_instance(instance, arguments.format)
     say(f"n = {instance.n}, m = {instance.m}, seed = {instance.model and instance.model.seed}")
-    return pieces, None if instance.truth is None else instance.to_solution(instance.truth)
+    return pieces, None if instance.hidden is None else instance.to_solution(instance.hidden)

@@ -73,6 +73,7 @@ def present(outcome: Outcome, arguments: Namespace) -> None:
         _print_solve(result)
     else:
         print_table(wording.table(result, arguments.metric or outcome.metric))
+        print(f"success: {result.success.in_words()}")
         for fit in result.exponents or []:
             name = " ".join(
                 [fit.solver, *(f"{name}={value}" for name, value in fit.params.items())]

@@ -9,9 +9,8 @@ from pydantic import Field
 from planted.models import draw
 from planted.plots.choices import ChartChoice, ImageFormat
 from planted.specs.requests import SolveRequest
-from planted.specs.results import SolveResult
+from planted.specs.results import SolveResult, SweepResult
 from planted.sweeps.export import points_csv, trials_csv
-from planted.sweeps.report import report
 from planted_service.context import Context, Id, Shared
 from planted_worker.refusals import Conflict
 
@@ -29,7 +28,8 @@ def _answers(media_type: str) -> dict[str, Any]:
 @router.get("/points.csv", **_answers("text/csv"))
 def read_points(job_id: Id, context: Shared) -> Response:
     """A row for each point and solver."""
-    result = report(context.jobs.plan(job_id), context.jobs.tallies(job_id))
+    if not isinstance(result := context.jobs.job(job_id).result, SweepResult):
+        raise Conflict("a solve has no points; only sweeps and threshold jobs do")
     return Response(points_csv(result), media_type="text/csv")
 
 
@@ -37,7 +37,7 @@ def read_points(job_id: Id, context: Shared) -> Response:
 def read_trials(job_id: Id, context: Shared) -> Response:
     """A row for each trial, streamed. Solving its model with its `seed` replays it."""
     plan = context.jobs.plan(job_id)
-    rows = context.jobs.trial_rows(job_id, plan.problem)
+    rows = context.jobs.trial_rows(job_id, plan)
     return StreamingResponse(trials_csv(plan, rows), media_type="text/csv")
 
 

@@ -16,6 +16,12 @@ for at = 1, #waiting, 2 do
   if overtaken or call('LLEN', key('queue', lane)) == 0 then hints[#hints + 1] = hint(id) end
 end
 
+-- Whoever ends a sweep goes on to freeze its result. If they died first, a worker must.
+for _, id in ipairs(call('ZRANGE', key('unfrozen'), '-inf', now - 5, 'BYSCORE', 'LIMIT', 0, 100)) do
+  call('ZADD', key('unfrozen'), now, id)
+  hints[#hints + 1] = {id, '', 'quick'}
+end
+
 for _, name in ipairs(call('ZRANGE', key('expiry'), '-inf', now, 'BYSCORE', 'LIMIT', 0, 500)) do
   local kind, id = string.match(name, '(%a+):(.+)')
   if kind == 'job' then delete_job(id) else delete_instance(id) end

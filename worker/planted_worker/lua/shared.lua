@@ -58,6 +58,7 @@ local function finish(id, status, reason)
   call('HSET', job, 'ended_at', now)
   if reason then call('HSET', job, 'error', reason) end
   if status == 'succeeded' then call('HSET', job, 'total', field(id, 'trials')) end
+  if field(id, 'kind') ~= 'solve' then call('ZADD', key('unfrozen'), now, id) end
   call('ZREM', key('waiting'), id)
   call('DEL', key('job', id, 'redo'))
   call('HDEL', job, 'stage')
@@ -80,6 +81,7 @@ end
 local function delete_job(id)
   if is_open(id) then finish(id, 'canceled') end
   call('ZREM', key('expiry'), 'job:' .. id)
+  call('ZREM', key('unfrozen'), id)
   if not field(id, 'status') then return 0 end
   call('ZREM', key('jobs', field(id, 'status'), field(id, 'kind')), id)
   if field(id, 'idempotency') then call('DEL', key('idempotency', field(id, 'idempotency'))) end

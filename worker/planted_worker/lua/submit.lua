@@ -31,7 +31,7 @@ if given.parent then
   end
   local units, trials = field(given.parent, 'units'), field(given.parent, 'trials')
   call('HSET', job, 'planned', units, 'next', units, 'units', units, 'trials', trials,
-    'inherited', trials)
+    'inherited', trials, 'metrics', field(given.parent, 'metrics'))
 end
 
 if given.record.idempotency then call('SET', key('idempotency', given.record.idempotency), id) end
