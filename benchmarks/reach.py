@@ -1,5 +1,6 @@
 """How faint a signal `auto` recovers: fresh instances, one thread, ten seconds."""
 
+import math
 import multiprocessing
 import os
 import statistics
@@ -13,28 +14,33 @@ from benchmarks.measure import span, untold
 from planted.solvers.clique import tabu
 from planted.solvers.xor import chains
 
-COLUMNS = ["instance", "recovered", "median time"]
+COLUMNS = ["instance", "recovered", "median time to find", "and to end"]
 
 
 def attempt(model, told, seed):
+    """Whether it is recovered, the time to find that answer, and the time until the solve ends."""
     instance = untold(seed, **model)
-    metrics = planted.solve(instance, options={name: model[name] for name in told}).metrics
+    options = {name: model[name] for name in told}
+    metrics = planted.solve(instance, options=options).metrics
     if model["problem"] == "clique":
-        return metrics.success, metrics.seconds
-    is_as_good = metrics.unsatisfied <= instance.data.unsatisfied(instance.hidden)
-    return is_as_good and metrics.overlap >= 0.6, metrics.seconds
+        is_recovered, objective = metrics.success, metrics.size
+    else:
+        objective = instance.data.unsatisfied(instance.hidden)
+        is_recovered = metrics.unsatisfied <= objective and metrics.overlap >= 0.6
+    if not is_recovered:
+        return False, math.inf, math.inf
+    sooner = planted.solve(instance, options=options, target=objective).metrics
+    return True, sooner.seconds, metrics.seconds
 
 
 def rate(name, model, told, trials):
     seeds = np.random.default_rng().integers(2**53, size=trials).tolist()
     with ProcessPoolExecutor(os.cpu_count(), multiprocessing.get_context("fork")) as pool:
-        runs = list(pool.map(attempt, [model] * trials, [told] * trials, seeds))
-    median = statistics.median(seconds if won else 10 for won, seconds in runs)
-    return [
-        name,
-        f"{sum(won for won, _ in runs)} of {trials}",
-        span(median) if median < 10 else "-",
-    ]
+        wins, *times = zip(
+            *pool.map(attempt, [model] * trials, [told] * trials, seeds), strict=True
+        )
+    medians = [statistics.median(each) for each in times]
+    return [name, f"{sum(wins)} of {trials}", *(span(t) if t < math.inf else "-" for t in medians)]
 
 
 def noisy_3xor(settings):
@@ -93,10 +99,15 @@ def two_threads(settings):
             with mock.patch.object(module, kernel, wraps=getattr(module, kernel)) as spy:
                 planted.solve(instance, threads=threads, time_limit=1 if settings.quick else 3)
             steps.append(sum(call.args[steps_at] for call in spy.call_args_list))
-        yield [f"{name}, on two threads", f"{steps[1] / steps[0]:.2f}× the steps of one", "-"]
+        yield [f"{name}, on two threads", f"{steps[1] / steps[0]:.2f}× the steps of one", "-", "-"]
     instance = untold(problem="clique", n=600, k=0)
     one, two = (planted.solve(instance, solver="exact", threads=t).metrics.seconds for t in (1, 2))
-    yield ["`exact` on G(600, ½), on two threads", f"{one / two:.2f}× as fast as one", span(two)]
+    yield [
+        "`exact` on G(600, ½), on two threads",
+        f"{one / two:.2f}× as fast as one",
+        "-",
+        span(two),
+    ]
 
 
 CASES = [noisy_3xor, hidden_clique, two_threads]

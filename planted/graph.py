@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted import limits
+from planted import degree_model, limits
 from planted.arrays import BitMatrix, Bools, IndexRows, Int32s, Singles
 from planted.kernels import bits, sparse
 
@@ -50,6 +50,10 @@ class Graph(ABC):
     @cached_property
     def adjacency(self) -> sparse.Adjacency:
         return sparse.adjacency(self.n, self.edges, np.ones(self.m, np.float32))
+
+    @cached_property
+    def degree_model(self) -> degree_model.DegreeModel:
+        return degree_model.fit(self.degrees)
 
     @abstractmethod
     def edge_batches(self) -> Iterator[IndexRows]:
@@ -128,7 +132,7 @@ class SparseGraph(Graph):
             yield self.edges[first : first + _BATCH_EDGES]
 
     def neighbours_in(self, subset: Bools) -> Int32s:
-        return self.multiply(subset.astype(np.float32)).astype(np.int32)
+        return sparse.count_neighbours(self.adjacency, subset)
 
     def multiply(self, x: Singles, *, precision_bits: int = 12) -> Singles:
         return sparse.multiply_sparse(self.adjacency, x)

@@ -1,5 +1,7 @@
 """Metrics, worked out from an answer and its instance alone."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,14 @@ from planted import chance
 from planted.arrays import Int8s, Int32s
 from planted.graph import Graph
 from planted.instance import Instance
+from planted.solvers import evidence
 from planted.specs.results import Metrics, Solution
 from planted.specs.success import default_rule
 from planted.system import XorSystem
+
+# For each variable. A planted answer has this much at the Kesten–Stigum threshold, so evidence is
+# not sought for one that has less.
+_FAINTEST_SURPRISE = 1 / 4
 
 
 def measure(instance: Instance, answer: NDArray[Any]) -> dict[str, Any]:
@@ -47,6 +54,15 @@ def _overlap(instance: Instance, answer: NDArray[Any], hidden: NDArray[Any]) -> 
     return agreement / len(hidden)
 
 
+def _is_significant(
+    surprise: float, data: Graph | XorSystem, find_evidence: Callable[[], float]
+) -> bool:
+    variables = int(np.count_nonzero(data.degrees))
+    if chance.outweighs_all_assignments(surprise, variables):
+        return True
+    return surprise > _FAINTEST_SURPRISE * variables and find_evidence() > chance.EVIDENCE
+
+
 def _tidy(weight: float) -> float:
     return int(weight) if weight.is_integer() and abs(weight) < 2**53 else weight
 
@@ -55,7 +71,12 @@ def _fit(system: XorSystem, assignment: Int8s, *, as_cut: bool) -> dict[str, Any
     reduced = system.reduced
     avoidable = reduced.unsatisfied(assignment)
     metrics = {
-        "significant": chance.fit_is_significant(reduced, avoidable),
+        "significant": _is_significant(
+            chance.surprise_of_fit(reduced, avoidable),
+            reduced,
+            lambda: evidence.for_assignment(reduced, assignment),
+        ),
+        "chance": chance.RANDOM_SIGNS,
         "optimal": not avoidable,
     }
     if as_cut:
@@ -72,14 +93,25 @@ def _fit(system: XorSystem, assignment: Int8s, *, as_cut: bool) -> dict[str, Any
 def _split(graph: Graph, sides: Int8s) -> dict[str, Any]:
     side = sides > 0
     cut = graph.cut(side)
-    significant = chance.cut_is_significant(graph, int(np.count_nonzero(side)), cut)
-    return {"significant": significant, "optimal": False, "cut": cut}
+    surprise, sense = chance.surprise_of_split(graph, side, cut)
+    across = int(np.count_nonzero(side)) * int(np.count_nonzero(~side))
+    inside = math.comb(graph.n, 2) - across
+    return {
+        "significant": _is_significant(
+            surprise, graph, lambda: evidence.for_split(graph, sides, sense)
+        ),
+        "chance": chance.SAME_DEGREES,
+        "optimal": False,
+        "cut": cut,
+        "assortative": (graph.m - cut) * across > cut * inside,
+    }
 
 
 def _clique(graph: Graph, vertices: Int32s) -> dict[str, Any]:
     size, is_clique = len(vertices), graph.is_clique(vertices)
     return {
-        "significant": is_clique and chance.clique_is_significant(graph, size),
+        "significant": is_clique and chance.clique_is_significant(graph, vertices),
+        "chance": chance.SAME_DEGREES,
         "optimal": False,
         "size": size,
         "is_clique": is_clique,

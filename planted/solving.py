@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted import chance, scoring
+from planted import scoring
 from planted.arrays import Int64s, Singles
 from planted.instance import Instance
 from planted.kernels.alarm import CANCELED, HEARD, new_alarm
@@ -82,7 +82,6 @@ def attempt(
     answer = np.sort(found.values).astype(np.int32) if is_clique else signs(found.values)
     metrics = {"seconds": seconds, **found.metrics, **scoring.measure(instance, answer)}
     metrics["optimal"] |= found.optimal
-    metrics["significant"] |= metrics.get("evidence", 0) > chance.EVIDENCE
     if instance.problem == "xor":
         metrics["undecided"] = instance.n - int(np.count_nonzero(found.values))
     if isinstance(data, XorSystem) and "consistent" in metrics:

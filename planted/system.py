@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from planted.arrays import Bools, Doubles, IndexRows, Int8s, Int32s, Int64s
-from planted.kernels.compiler import kernel
-from planted.kernels.sparse import bucket_starts
+from planted.kernels.compiler import helper, kernel
+from planted.kernels.sparse import bucket_starts, group_rows
+from planted.kernels.sums import two_sum
+
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # times 2⁶⁴: the multiplier of Fibonacci hashing
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +61,22 @@ class XorSystem:
 
     @cached_property
     def weight_counts(self) -> tuple[Doubles, Int64s]:
-        """The distinct magnitudes, as shares of the total weight, and how often each occurs."""
-        magnitudes, counts = np.unique(np.abs(self.weights), return_counts=True)
-        return magnitudes / self.total_weight, counts
+        """Magnitudes that agree in their first seven bits: the mean of each group, and its size."""
+        magnitudes = np.abs(self.weights)
+        groups = magnitudes.view(np.int64) >> 46
+        groups -= groups.min()
+        counts = np.bincount(groups)
+        totals = np.bincount(groups, magnitudes)
+        return totals[counts > 0] / counts[counts > 0], counts[counts > 0]
 
     @cached_property
     def degrees(self) -> Int32s:
         return np.diff(bucket_starts(self.variables, self.n))
+
+    @cached_property
+    def holders(self) -> tuple[Int32s, Int32s]:
+        """The equations that hold each variable, as (starts, equations)."""
+        return group_rows(self.n, self.starts, self.variables)
 
     @property
     def has_sign_symmetry(self) -> bool:
@@ -92,11 +104,12 @@ class XorSystem:
 
     @cached_property
     def reduced(self) -> "XorSystem":
-        """What a solver can influence: variables sorted, repeats cancelled, and no equation that
-        is then empty or worth nothing."""
+        """What a solver can influence: each left-hand side once, with its variables sorted and
+        its weights added up, and none that is empty or worth nothing."""
         starts, variables = _cancel_repeats(self.starts, self.variables)
-        cancelled = XorSystem(self.n, starts, variables, self.weights)
-        return cancelled.select((cancelled.arities > 0) & (self.weights != 0))
+        weights = _merge_equal_rows(starts, variables, self.weights)
+        merged = XorSystem(self.n, starts, variables, weights)
+        return merged.select((merged.arities > 0) & (weights != 0))
 
 
 @kernel
@@ -138,3 +151,44 @@ def _cancel_repeats(starts: Int32s, variables: Int32s) -> tuple[Int32s, Int32s]:
                 count += 1
         kept_starts[equation + 1] = count
     return kept_starts, kept[:count]
+
+
+@helper
+def _are_equal(starts: Int32s, variables: Int32s, first: int, second: int) -> bool:
+    arity = starts[first + 1] - starts[first]
+    is_equal = arity == starts[second + 1] - starts[second]
+    for place in range(arity if is_equal else 0):
+        is_equal &= variables[starts[first] + place] == variables[starts[second] + place]
+    return bool(is_equal)
+
+
+@kernel
+def _merge_equal_rows(starts: Int32s, variables: Int32s, weights: Doubles) -> Doubles:
+    """The weights, with those of equal rows moved to the first of them."""
+    bits = 1
+    while 1 << bits < 2 * len(weights):
+        bits += 1
+    homes = np.empty(len(weights), np.int32)
+    for row in range(len(weights)):
+        code = np.uint64(1)
+        for slot in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            code = (code + np.uint64(variables[slot])) * _GOLDEN_RATIO
+            code ^= code >> np.uint64(32)
+        homes[row] = (code * _GOLDEN_RATIO) >> np.uint64(64 - bits)
+    table = np.full(1 << bits, -1, np.int32)
+    totals = weights.copy()
+    errors = np.zeros(len(weights))
+    for row, home in enumerate(homes):
+        place = home
+        while table[place] >= 0:
+            first = table[place]
+            if homes[first] == home and _are_equal(starts, variables, first, row):
+                totals[first], rounding = two_sum(totals[first], weights[row])
+                errors[first] += rounding
+                totals[row] = 0
+                break
+            place = (place + 1) & (len(table) - 1)
+        else:
+            table[place] = row
+    totals += errors
+    return totals

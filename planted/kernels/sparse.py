@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planted.arrays import IndexRows, Int32s, Singles
+from planted.arrays import Bools, IndexRows, Int32s, Singles
 from planted.kernels.compiler import fast_kernel, kernel
 
 
@@ -57,24 +57,16 @@ def adjacency(n: int, edges: IndexRows, weights: Singles) -> Adjacency:
 
 
 @kernel
-def merge_repeats(matrix: Adjacency) -> Adjacency:
-    """Add up the entries of a row that name the same neighbour, reusing the arrays."""
-    starts, neighbours, weights = matrix
-    slot_of = np.full(len(starts) - 1, -1, np.int32)
-    kept = 0
-    for row in range(len(starts) - 1):
-        first, row_start = starts[row], kept
-        starts[row] = kept
-        for slot in range(np.uint32(first), np.uint32(starts[row + 1])):
-            neighbour = np.uint32(neighbours[slot])
-            if slot_of[neighbour] >= row_start:
-                weights[slot_of[neighbour]] += weights[slot]
-            else:
-                slot_of[neighbour] = kept
-                neighbours[kept], weights[kept] = neighbour, weights[slot]
-                kept += 1
-    starts[-1] = kept
-    return Adjacency(starts, neighbours[:kept], weights[:kept])
+def count_neighbours(matrix: Adjacency, subset: Bools) -> Int32s:
+    """In whole numbers: a count in single precision would stop at 2²⁴."""
+    starts, neighbours, _ = matrix
+    counts = np.empty(len(subset), np.int32)
+    for row in range(len(subset)):
+        count = 0
+        for slot in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            count += subset[np.uint32(neighbours[slot])]
+        counts[row] = count
+    return counts
 
 
 @kernel

@@ -18,8 +18,9 @@ from planted.solvers.contract import Run
 from planted.solvers.couplings import Couplings
 
 MOST_THETA = 0.995
-_MOST_SWEEPS = 300
+MOST_SWEEPS = 300
 _TOLERANCE = 0.02
+_GROWN_POWER = 0.01  # the mean square of beliefs; a faint start has a third of it
 _SLOPE_SAMPLE = 500_000  # entries that the likelihood's slope is measured on
 _LONG_DISCOUNT = 12  # a product of beliefs is fainter than one, so long equations need a higher θ
 _ONE = np.float32(1)
@@ -79,7 +80,7 @@ class Propagation:
 
     @property
     def finished(self) -> bool:
-        return self.settled or self.sweeps >= _MOST_SWEEPS
+        return self.settled or self.sweeps >= MOST_SWEEPS
 
     def _factors(self) -> tuple[Couplings, float]:
         """Strengths and a scale, whose product is each equation's θ·b.
@@ -102,7 +103,7 @@ class Propagation:
         moved, self.power = _sweep(strengths, scale, self._state)
         self.sweeps += 1
         step = 0.0
-        if self._learns and self.power > 0.01:
+        if self._learns and self.power > _GROWN_POWER:
             stride = max(1, strengths.entries // _SLOPE_SAMPLE)
             slope = _slope(strengths, scale, self._state, stride) / self._size
             move = (1 - self._size**2) * slope / max(self.power, 0.05)
@@ -111,9 +112,12 @@ class Propagation:
         is_still = moved < _TOLERANCE**2 * self.power and step < _TOLERANCE / 3
         self.settled = is_still or self.power < 1e-8
 
-    def finish(self, run: Run) -> "Propagation":
+    def finish(self, run: Run, patience: int = MOST_SWEEPS) -> "Propagation":
+        """Beliefs that have not grown after `patience` sweeps are given up."""
         while not self.finished and not run.expired():
             self.advance()
+            if self.sweeps >= patience and self.power < _GROWN_POWER:
+                break
         return self
 
     def evidence(self) -> float:

@@ -45,7 +45,9 @@ def is_certified(
     slack = 3 / n if np.array_equal(weights, np.rint(weights)) else 0.0
     lift = diagonal.mean() / n
     diagonal[(np.bincount(pairs.ravel(), minlength=n) == 0) & (centre == 0)] = lift * n
-    flat = 1e-12 * np.abs(diagonal).max()  # curvature that rounding cannot tell from none
+    # Curvature that rounding cannot tell from none, by the size of the terms that were added up.
+    flat = 1e-12 * max(np.abs(diagonal).max(), np.abs(weights).max())
+    slack -= flat
     residual = run.rng.standard_normal(n)
     direction, square = residual.copy(), (residual * residual).sum()
     for _ in range(_MOST_STEPS):

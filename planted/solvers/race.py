@@ -1,8 +1,9 @@
 """Several searches taking turns, on one thread or more."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from planted.solvers.contract import Run
 
 # A search does a short slice of work and yields its cost in nominal seconds, counted from the
 # operations done. Sharing by that count, not by the clock, keeps a solve reproducible.
-Search = Iterator[float]
+Search = Generator[float, None, None]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,19 @@ class Seat:
     index: int
     count: int
     rng: np.random.Generator
+
+
+def recharged(
+    search: Generator[float, None, Result], charge: Callable[[float], float]
+) -> Generator[float, None, Result]:
+    """The same search, with each slice's cost passed through `charge`."""
+    while True:
+        try:
+            cost = next(search)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        yield charge(cost)
 
 
 def race(

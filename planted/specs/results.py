@@ -38,6 +38,8 @@ class Metrics(Spec):
     seconds: float
     significant: bool
     """Beyond what chance gives, with at most 1% false alarms."""
+    chance: str | None = omitted()
+    """What `significant` was tested against."""
     optimal: bool
     """Proved."""
     satisfied: Number | None = omitted()
@@ -47,6 +49,8 @@ class Metrics(Spec):
     consistent: bool | None = omitted()
     """Whether every equation can hold at once, where elimination settled it."""
     cut: Number | None = omitted()
+    assortative: bool | None = omitted()
+    """Whether a split is denser inside its sides than across."""
     size: int | None = omitted()
     is_clique: bool | None = omitted()
     operator_norm: float | None = omitted()

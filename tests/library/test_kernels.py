@@ -126,7 +126,7 @@ def test_annealing_samples_the_boltzmann_distribution(kind, scale):
     replicas.restart(None)
     for _ in range(3000):
         replicas.sweep(np.full(3, 3 * scale / unit))
-        spins = replicas._rows[:5, 0] | 1 if kind is LaneReplicas else replicas.best()[0]
+        spins = replicas._rows[:5, 0] | 1 if kind is LaneReplicas else replicas.leaders(1)[0][0]
         seen.append(2 * system.unsatisfied(spins.astype(np.int8)) / scale)
     assert np.mean(seen) == pytest.approx(chances @ energies, abs=0.35)
 
@@ -137,7 +137,7 @@ def test_the_best_lane_is_the_best(rng):
     replicas.restart(None)
     replicas.sweep(np.full(2, 5.0))
     scores = plain.unsatisfied(system, (replicas._rows[:30] | 1).T)
-    best, ties = replicas.best()
+    (best, *_), ties = replicas.leaders(3)
     assert (system.unsatisfied(best), ties) == (scores.min(), (scores == scores.min()).sum())
 
 

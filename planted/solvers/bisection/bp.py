@@ -1,48 +1,44 @@
-"""Belief propagation for two groups, which learns how strongly they attract or repel."""
+"""Belief propagation for two groups, which learns how strongly they attract or repel.
 
-import math
-from collections.abc import Iterator
-from typing import NamedTuple
+1. Equal groups are fitted from several starts, or in the dense limit, and the likeliest is kept.
+2. If its sides plainly differ in size or density, they are fitted again as unequal groups.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from planted import chance, limits
+from planted import chance
 from planted.arrays import Singles
 from planted.graph import Graph
 from planted.solvers import beliefs
 from planted.solvers.beliefs import Propagation
 from planted.solvers.bisection import dense, unequal
+from planted.solvers.bisection.preference import Fit, communities_first, told_sense
+from planted.solvers.bisection.shape import has_uneven_degrees, is_dense
 from planted.solvers.bisection.sides import split
 from planted.solvers.contract import Answer, Run
 from planted.solvers.couplings import couplings_of_graph
 from planted.specs.options import BisectionBeliefOptions
 
+# Chosen on planted bisections, the karate club and the political blogs.
 SMALL = 100_000  # edges; up to here every start is followed to its end
+_TINY = 2000  # vertices; below this a second run starts from a strong θ
+_STRONG_THETA = 0.8
+_HINT_THETA = 0.6
+_FIRST_LOOK_SWEEPS = 40  # in which beliefs grow from noise at an SNR of 1.3, for n up to 10⁶
+_REFIT_MARGIN = 1.02  # by which an unequal fit must lead, since the two estimates differ in kind
+MEAN_FIELD_DENSITY = 0.05  # above this, with uneven degrees, the mean field overstates evidence
 
-
-class Fit(NamedTuple):
-    means: Singles
-    rates: tuple[float, float]  # p and q, relative to the graph's density
-    evidence: float
-
-    @classmethod
-    def symmetric(cls, means: Singles, theta: float, evidence: float) -> "Fit":
-        return cls(means, (1 + theta, 1 - theta), evidence)
-
-
-class Hint(NamedTuple):
-    """A further start."""
-
-    means: Singles
-    sense: int
+Hints = Callable[[int], Sequence[Singles]]  # further starts, for a sense
 
 
 def solve(graph: Graph, options: BisectionBeliefOptions, run: Run) -> Answer:
-    return answer(graph, fit(graph, options, run), options, run)
+    return answer(graph, fit(graph, options, run, lambda _: ()), options, run)
 
 
 def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run) -> Answer:
-    sides, optimal = split(graph, fitted.means, fitted.rates[0] - fitted.rates[1], options, run)
+    sides, optimal = split(graph, fitted.means, fitted.sense, options, run)
     metrics = {
         "fitted_p": min(graph.density * fitted.rates[0], 1),
         "fitted_q": min(graph.density * fitted.rates[1], 1),
@@ -53,89 +49,101 @@ def answer(graph: Graph, fitted: Fit, options: BisectionBeliefOptions, run: Run)
     return Answer(sides, optimal, metrics, confidence)
 
 
-def has_uneven_degrees(graph: Graph) -> bool:
-    """Whether the degrees vary far more than they would in G(n, p)."""
-    margin = max(0.5, 4 * math.sqrt(2 / graph.n))
-    return bool(graph.degrees.var() > (1 + margin) * graph.degrees.mean() * (1 - graph.density))
-
-
-def is_dense(graph: Graph) -> bool:
-    """Whether the absent edges matter too much for a mean field."""
-    is_crowded = graph.density > 0.3 or (graph.density > 0.02 and graph.m > 15 * graph.n)
-    return is_crowded and (graph.m > limits.EDGES or not has_uneven_degrees(graph))
-
-
-def fit(graph: Graph, options: BisectionBeliefOptions, run: Run, hint: Hint | None = None) -> Fit:
-    """The likeliest of several runs, and of refits of them to unequal groups."""
+def fit(graph: Graph, options: BisectionBeliefOptions, run: Run, hints: Hints) -> Fit:
     if not graph.m:
         return Fit.symmetric(np.zeros(graph.n, np.float32), 0.0, 0.0)
+
+    def look(patience: int) -> Fit:
+        return communities_first(
+            graph, options, lambda sense: _fit(graph, options, run, sense, hints(sense), patience)
+        )
+
+    # The wrong sense could take all the time, so a large graph first gets a short look at each.
+    if graph.m > SMALL and told_sense(options) is None and not is_dense(graph):
+        first_look = look(_FIRST_LOOK_SWEEPS)
+        if first_look.evidence > chance.EVIDENCE or run.expired():
+            return first_look
+    return look(beliefs.MOST_SWEEPS)
+
+
+def mean_field_degrees(graph: Graph) -> Singles:
+    """The degrees that the model expects: each vertex's own, or their mean if they are even."""
+    if has_uneven_degrees(graph):
+        return graph.degrees.astype(np.float32)
+    return np.full(graph.n, 2 * graph.m / graph.n, np.float32)
+
+
+def _fit(
+    graph: Graph,
+    options: BisectionBeliefOptions,
+    run: Run,
+    sense: int,
+    hints: Sequence[Singles],
+    patience: int,
+) -> Fit:
     if is_dense(graph):
-        best = Fit.symmetric(*dense.propagate(graph, run))
+        start = run.rng.standard_normal(graph.n, np.float32)
+        best = Fit.symmetric(*dense.propagate(graph, start, sense, run.alarm))
     else:
-        best = _symmetric_fit(graph, options, run, hint if graph.m <= SMALL else None)
-    starts = [best.means, hint.means] if hint else [best.means]
+        best = _equal_fit(graph, options, run, sense, hints, patience)
+    starts = [best.means, *hints[-1:]]
     is_uneven = has_uneven_degrees(graph)
     if is_uneven:
         # The degrees may differ only because the groups do, and correcting would then hide them.
-        for blocks in _refits(graph, starts[-1:], run, by_degree=False):
-            if blocks.explains_degrees() and blocks.evidence() > chance.EVIDENCE:
-                return _unequal_fit(blocks)
+        for blocks, refit in _refits(graph, starts[-1:], sense, run, by_degree=False):
+            if blocks.explains_degrees() and refit.evidence > chance.EVIDENCE:
+                return refit
     to_beat = best.evidence
-    if is_uneven and graph.density > 0.05:  # where the mean field overstates the evidence
+    if is_uneven and graph.density > MEAN_FIELD_DENSITY:
         to_beat = unequal.Blocks(graph, best.means, by_degree=True).evidence()
-    for blocks in _refits(graph, starts, run, by_degree=is_uneven):
-        if blocks.evidence() > 1.02 * max(to_beat, 0) + chance.EVIDENCE:
-            best, to_beat = _unequal_fit(blocks), blocks.evidence()
+    for _, refit in _refits(graph, starts, sense, run, by_degree=is_uneven):
+        if refit.evidence > _REFIT_MARGIN * max(to_beat, 0) + chance.EVIDENCE:
+            best, to_beat = refit, refit.evidence
     return best
 
 
 def _refits(
-    graph: Graph, starts: list[Singles], run: Run, *, by_degree: bool
-) -> Iterator[unequal.Blocks]:
+    graph: Graph, starts: list[Singles], sense: int, run: Run, *, by_degree: bool
+) -> Iterator[tuple[unequal.Blocks, Fit]]:
     for start in starts:
         blocks = unequal.Blocks(graph, start, by_degree=by_degree)
-        if blocks.is_lopsided() and not run.expired():
-            yield unequal.refit(blocks, run)
+        if not blocks.is_lopsided() or run.expired():
+            continue
+        blocks = unequal.refit(blocks, run)
+        inside = float(np.average(blocks.rates.diagonal(), weights=blocks.sizes**2))
+        refit = Fit(blocks.means, (inside, blocks.rates[0, 1]), blocks.evidence())
+        if refit.sense == sense:
+            yield blocks, refit
 
 
-def _unequal_fit(blocks: unequal.Blocks) -> Fit:
-    inside = float(np.average(blocks.rates.diagonal(), weights=blocks.sizes**2))
-    return Fit(blocks.means, (inside, blocks.rates[0, 1]), blocks.evidence())
-
-
-def _symmetric_fit(
-    graph: Graph, options: BisectionBeliefOptions, run: Run, hint: Hint | None
+def _equal_fit(
+    graph: Graph,
+    options: BisectionBeliefOptions,
+    run: Run,
+    sense: int,
+    hints: Sequence[Singles],
+    patience: int,
 ) -> Fit:
     couplings = couplings_of_graph(graph)
-    shares = graph.degrees.astype(np.float32)
-    if not has_uneven_degrees(graph):
-        shares[:] = 2 * graph.m / graph.n
-
-    def begin(start: Singles, sense: int, theta: float | None, learns: bool = True) -> Propagation:
-        return Propagation(couplings, start, theta=theta, learns=learns, sense=sense, shares=shares)
-
-    faint, p, q = beliefs.faint_start(graph.n, run.rng), options.p, options.q
-    if p is not None and q is not None and p != q:
-        sense = 1 if p > q else -1
-        starts = [faint, hint.means] if hint and hint.sense == sense else [faint]
-        runs = [begin(start, sense, abs(p - q) / (p + q), learns=False) for start in starts]
-    elif graph.m <= SMALL:
-        thetas = (None, 0.8) if graph.n < 2000 else (None,)
-        runs = [begin(faint, sense, theta) for sense in (1, -1) for theta in thetas]
-        runs += [begin(*hint, 0.6)] if hint else []
+    shares = mean_field_degrees(graph)
+    faint = beliefs.faint_start(graph.n, run.rng)
+    is_told = told_sense(options) is not None
+    starts: list[tuple[Singles, float | None]]
+    if is_told:
+        p, q = options.p or 0, options.q or 0
+        starts = [(start, abs(p - q) / (p + q)) for start in (*hints, faint)]
     else:
-        runs = [_faster_growing(begin(faint, 1, None), begin(faint, -1, None), run)]
-    fits = [Fit.symmetric(each.finish(run).means, each.theta, each.evidence()) for each in runs]
+        starts = [(hint, _HINT_THETA) for hint in hints] + [(faint, None)]
+        starts += [(faint, _STRONG_THETA)] * (graph.n < _TINY)
+    fits = []
+    for start, theta in starts:
+        propagation = Propagation(
+            couplings, start, theta=theta, learns=not is_told, sense=sense, shares=shares
+        ).finish(run, patience)
+        evidence = propagation.evidence()
+        if len(starts) > 1 or not propagation.settled:
+            # A run that never settles, as on a lattice, still has its split to show.
+            evidence = max(evidence, chance.evidence_of_split(graph, propagation.means > 0))
+        fits.append(Fit.symmetric(propagation.means, propagation.theta, evidence))
     # Where none has real evidence, one that still leans somewhere beats one that died out.
     return max(fits, key=lambda fit: fit.evidence + beliefs.expected_overlap(fit.means))
-
-
-def _faster_growing(first: Propagation, second: Propagation, run: Run) -> Propagation:
-    while not first.finished and not run.expired():
-        first.advance()
-        second.advance()
-        if second.power > first.power:
-            first, second = second, first
-        if first.power > max(3 * second.power, 0.01):
-            break
-    return first

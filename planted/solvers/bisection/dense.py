@@ -8,29 +8,31 @@ import math
 
 import numpy as np
 
-from planted.arrays import Singles
+from planted.arrays import Int64s, Singles
 from planted.graph import Graph
+from planted.kernels.alarm import rings
 from planted.kernels.eigen import extreme_pair
 from planted.kernels.sparse import dot
-from planted.solvers.contract import Run
 
 _MOST_ROUNDS = 100
 
 
-def propagate(graph: Graph, run: Run) -> tuple[Singles, float, float]:
-    """The beliefs, θ = (p − q)/(p + q), and the log-likelihood ratio against G(n, ρ)."""
+def propagate(
+    graph: Graph, start: Singles, sense: int, alarm: Int64s
+) -> tuple[Singles, float, float]:
+    """The beliefs, θ = (p − q)/(p + q) with the sign `sense`, and the log-likelihood ratio
+    against G(n, ρ)."""
     n, density = graph.n, graph.density
     noise = math.sqrt(n * density * (1 - density)) or 1.0
 
     def multiply(x: Singles) -> Singles:
         return np.asarray((graph.multiply(x) - density * (x.sum() - x)) / noise, np.float32)
 
-    start = run.rng.standard_normal(n, np.float32)
     value, vector, _ = extreme_pair(
-        multiply, start, which="magnitude", tolerance=5e-3, alarm=run.alarm
+        lambda x: sense * multiply(x), start, which="largest", tolerance=5e-3, alarm=alarm
     )
-    size = max((abs(value) + math.sqrt(max(value * value - 4, 0))) / 2, 1.02)
-    strength = math.copysign(size, value)
+    size = max((value + math.sqrt(max(value * value - 4, 0))) / 2, 1.02)
+    strength = sense * size
     # The eigenvector is the linearised iteration's fixed point, so it is its own last round.
     means = old = np.tanh(vector * math.sqrt(n * (size * size - 1)))
     settled = False
@@ -38,7 +40,7 @@ def propagate(graph: Graph, run: Run) -> tuple[Singles, float, float]:
         echo = size * size * (1 - dot(means, means) / n)
         old, means = means, np.tanh(strength * multiply(means) - echo * old)
         settled = dot(means - old, means - old) <= 1e-4 * dot(means, means)
-        if settled or run.expired():
+        if settled or rings(alarm):
             break
     theta = min(max(strength * noise / (n * density), -1), 1)
     return means, theta, _free_energy(means, strength, multiply(means)) if settled else 0.0

@@ -1,7 +1,7 @@
 """From a score for each vertex to two sides."""
 
-import math
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
@@ -9,59 +9,66 @@ from planted.arrays import Int8s, Singles
 from planted.graph import Graph
 from planted.kernels.eigen import Eigenpair, extreme_pair
 from planted.kernels.sparse import dot
+from planted.solvers.bisection.preference import ACROSS
 from planted.solvers.certificate import is_certified
 from planted.solvers.contract import Run, signs
 from planted.specs.options import SplitOptions
 
+_TOLERANCE = 2e-3
 _MOST_CERTIFIED_EDGES = 20_000_000
 
 
 def second_pair(
-    multiply: Callable[[Singles], Singles], guess: Singles, tolerance: float, run: Run
+    multiply: Callable[[Singles], Singles], guess: Singles, sense: int | None, run: Run
 ) -> Eigenpair:
-    """The eigenpair second largest in magnitude of a non-negative matrix, given a guess at the
-    first. Taking the first out, rather than asking for two, also copes with a tie between them."""
-    first = extreme_pair(multiply, guess, which="largest", tolerance=tolerance, alarm=run.alarm)
+    """After the first eigenpair of a non-negative matrix, for which `guess` is a start: the highest
+    for a sense of +1, the lowest for −1, and for None the largest in magnitude.
+
+    Taking the first out, rather than asking for two, also copes with a tie between them.
+    """
+    first = extreme_pair(multiply, guess, which="largest", tolerance=_TOLERANCE, alarm=run.alarm)
 
     def deflated(x: Singles) -> Singles:
         product = multiply(x)
         product -= first.value * dot(first.vector, x) * first.vector
-        return product
+        return -product if sense == ACROSS else product
 
     start = run.rng.standard_normal(len(guess), np.float32)
-    return extreme_pair(deflated, start, which="magnitude", tolerance=tolerance, alarm=run.alarm)
+    which: Literal["magnitude", "largest"] = "magnitude" if sense is None else "largest"
+    return extreme_pair(deflated, start, which=which, tolerance=_TOLERANCE, alarm=run.alarm)
 
 
 def split(
-    graph: Graph, scores: Singles, sense: float, options: SplitOptions, run: Run
+    graph: Graph, scores: Singles, sense: int, options: SplitOptions, run: Run
 ) -> tuple[Int8s, bool]:
     """The sides, and whether they are proved optimal among exact halves.
 
-    Optimal is the least cut if p > q and the greatest if p < q: as told, or else as `sense`'s sign.
+    Optimal is the least cut for a sense of +1, and the greatest for −1.
     """
-    balanced, p, q = options.balanced, options.p, options.q
-    sense = math.copysign(1, sense if p is None or q is None or p == q else p - q)
+    balanced = options.balanced
     scores = np.where(graph.degrees > 0, scores, np.float32(0))
     sides = signs(scores)
-    # Vertices that nothing speaks for even out the sides.
-    idle = np.flatnonzero(scores == 0)
+    # Vertices that nothing speaks for even out the sides. A file's order must not choose them,
+    # since files are often sorted by the very labels that a split is then judged against.
+    idle = run.rng.permutation(np.flatnonzero(scores == 0))
     sides[idle[: max(int(sides.sum(dtype=np.int64)), 0) // 2]] = -1
     if not balanced and sides.min() < sides.max():
         return sides, False
-    sides = _halves(scores)
+    sides = _halves(scores, run)
     if not balanced or not 0 < graph.m <= _MOST_CERTIFIED_EDGES:
         return sides, balanced and not graph.m
     candidate = sides
     for _ in range(3):  # near exact recovery, majority votes mend the last few vertices
         votes = graph.multiply(candidate.astype(np.float32))
-        candidate = _halves(sense * votes + 0.5 * candidate)
+        candidate = _halves(sense * votes + 0.5 * candidate, run)
     centre = graph.density if sense > 0 else 0.0
-    if is_certified(graph.edges, np.full(graph.m, sense), candidate, run, centre=centre):
+    if is_certified(graph.edges, np.full(graph.m, float(sense)), candidate, run, centre=centre):
         return candidate, True
     return sides, False
 
 
-def _halves(scores: np.ndarray) -> Int8s:
+def _halves(scores: np.ndarray, run: Run) -> Int8s:
     sides = np.ones(len(scores), np.int8)
-    sides[np.argsort(scores, kind="stable")[: len(scores) // 2]] = -1
+    shuffled = run.rng.permutation(len(scores))  # which breaks ties
+    sides[shuffled[np.argsort(scores[shuffled], kind="stable")][: len(scores) // 2]] = -1
     return sides

@@ -13,4 +13,4 @@ from planted.specs.options import BisectionOptions
 
 def solve(graph: Graph, options: BisectionOptions, run: Run) -> Answer:
     guess = (graph.degrees + 1).astype(np.float32)
-    return Answer(signs(second_pair(graph.multiply, guess, 2e-3, run).vector))
+    return Answer(signs(second_pair(graph.multiply, guess, None, run).vector))

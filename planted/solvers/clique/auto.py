@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from planted import chance
 from planted.arrays import Int32s
 from planted.graph import DenseGraph, Graph, packs_well
 from planted.kernels import bits
@@ -18,13 +17,13 @@ from planted.specs.options import CliqueOptions
 
 def solve(graph: Graph, options: CliqueOptions, run: Run) -> Answer:
     goal = run.target if run.target is not None else options.k or None
-    best = Best(goal)
+    best = Best(graph, goal)
     proof = Proof(graph, best, run)
     names = _dense_part(graph, proof)
     part = graph if len(names) == graph.n else graph.induce(names)
     aim = None if goal is None else min(max(math.ceil(goal), 1), graph.n)
     hunt = Hunt(part, names, aim, best, run) if packs_well(part.n, part.density) else None
-    is_random = hunt is not None and _looks_random(part, np.empty(0, np.int32))
+    is_random = hunt is not None and _looks_random(part)
 
     def team(seat: Seat) -> list[tuple[float, Search]]:
         if hunt is None:
@@ -32,20 +31,10 @@ def solve(graph: Graph, options: CliqueOptions, run: Run) -> Answer:
         # In a large random graph nearly all hope lies with the seeds.
         lead = 1 + (60 if is_random else 2) * min(part.n / 2000, 1) ** 2
         searches = [hunt.greedy(), hunt.seeded(seat), hunt.plain(seat), hunt.contrary(seat)]
-        return [*zip((1, lead, 1, 1), searches, strict=True), (1.5, proof.search())]
+        metered = map(best.confirmation.metered, searches)
+        return [*zip((1, lead, 1, 1), metered, strict=True), (1.5, proof.search())]
 
-    judged, is_hidden_one = 0, False
-
-    def is_over() -> bool:
-        nonlocal judged, is_hidden_one
-        if goal is None and hunt and part is graph and best.size > judged:
-            judged, clique = best.size, best.clique
-            if chance.clique_is_significant(graph, len(clique)) and _looks_random(graph, clique):
-                hunt.offer(clique)  # which makes sure that it is maximal
-                is_hidden_one = best.size == judged
-        return is_hidden_one or best.is_over()
-
-    race(run, team, is_over)
+    race(run, team, best.is_over)
     return best.answer()
 
 
@@ -58,19 +47,16 @@ def _dense_part(graph: Graph, proof: Proof) -> Int32s:
     return np.flatnonzero(cores >= max(cores.max() / 2, 30)).astype(np.int32)
 
 
-def _looks_random(graph: Graph, clique: Int32s) -> bool:
-    """Whether the rest of the graph has the spread of degrees and the triangles of G(n, p)."""
-    outside = ~graph.indicator(clique)
-    n = int(outside.sum())
-    degrees = graph.neighbours_in(outside)[outside]
+def _looks_random(graph: Graph) -> bool:
+    """Whether the graph has the spread of degrees and the triangles of G(n, p)."""
+    n, degrees = graph.n, graph.degrees
     if n < 30 or not 0 < (p := degrees.mean() / (n - 1)) < 1:
         return False
     if abs(degrees.var() / ((n - 1) * p * (1 - p)) - 1) > 4 * math.sqrt(2 / n):
         return False
     closed = possible = 0
-    for vertex in np.flatnonzero(outside)[:: n // 8]:
+    for vertex in range(0, n, n // 8):
         neighbours = bits.members(graph.bits[vertex])
-        neighbours = neighbours[outside[neighbours]]
         closed += int(graph.neighbours_in(graph.indicator(neighbours))[neighbours].sum()) // 2
         possible += math.comb(len(neighbours), 2)
     return bool(abs(closed - p * possible) <= 8 * math.sqrt(possible * p * (1 - p)))

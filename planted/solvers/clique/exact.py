@@ -27,7 +27,7 @@ _SECONDS_PER_STEP = 5e-9
 
 
 def solve(graph: Graph, options: CliqueOptions, run: Run) -> Answer:
-    best = Best(run.target)
+    best = Best(graph, run.target)
     proof = Proof(graph, best, run)
     race(run, lambda _: [(1, proof.search())], best.is_over)
     return best.answer()

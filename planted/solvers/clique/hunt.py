@@ -6,7 +6,7 @@ ranked anew and searched with a bias to the top of that ranking.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -51,9 +51,16 @@ class Hunt:
         scores = log_odds(graph, min(self._wanted, graph.n), self._p, rounds, self._run)
         return np.argsort(-scores).astype(np.int32)
 
-    def offer(self, vertices: Int32s) -> None:
-        """Offer the maximal clique that a dense set leads to."""
-        self._best.offer(self._names[tidy.complete(self._graph.bits, vertices)])
+    def offer(self, vertices: Int32s, seeds: Sequence[int] = ()) -> bool:
+        """Offer the maximal clique that a dense set and its seeds lead to. Returns whether that
+        counts towards confirming the best.
+
+        Only a search from one of the clique's own members is a fresh start. Any other is drawn
+        to whichever hidden clique has the higher degrees, and would hardly ever meet a rival.
+        """
+        clique = tidy.complete(self._graph.bits, np.append(vertices, seeds).astype(np.int32))
+        is_fresh = bool(seeds) and seeds[0] in clique
+        return self._best.offer(self._names[clique], is_fresh=is_fresh)
 
     def greedy(self) -> Search:
         """The top of the ranking, which is the whole answer to an easy instance."""
@@ -79,7 +86,7 @@ class Hunt:
         if len(seeds) > 1:  # a camouflaged clique is met sooner by its parts
             size = min(size, self._chance_size - len(seeds))
         if size < 2:
-            self.offer(np.append(ranked, seeds).astype(np.int32))
+            self.offer(ranked, seeds)
             yield 2e-5
             return
         matrix = bits.induce(self._graph.bits, ranked)
@@ -87,8 +94,10 @@ class Hunt:
         yield 1e-4 + 3e-11 * self._graph.n * len(ranked)
         for _ in range(max(1, steps // _WALK_STEPS)):
             found = tabu.walk(matrix, size, min(steps, _WALK_STEPS), temper, kernel_seed(seat.rng))
-            self.offer(np.append(ranked[tidy.peel(matrix, found)], seeds).astype(np.int32))
+            has_arrived = self.offer(ranked[tidy.peel(matrix, found)], seeds)
             yield tabu.walk_seconds(matrix, size, min(steps, _WALK_STEPS))
+            if has_arrived:  # one seed is one start
+                return
 
     def _neighbours(self, seeds: list[int], rounds: int) -> Int32s:
         """The seeds' common neighbours, likeliest first."""

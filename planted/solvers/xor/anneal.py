@@ -1,101 +1,160 @@
 """Simulated annealing with a schedule that sets itself.
 
-The temperature falls linearly from 0.66 to 0.08 of a typical local field. Where weights differ
-widely it goes on down to suit the light ones, and geometrically. Each run is longer than the last,
-until many runs end at the same best value.
+Each run starts its replicas at random, cools them, and recombines the best of them. The next run
+is longer, unless this one only matched the best answer. The temperature falls linearly; where
+weights differ widely it goes further down to suit the light ones, and geometrically.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
 
 import numpy as np
 
+from planted.arrays import Doubles, Int8s
 from planted.solvers.contract import Answer, Run
 from planted.solvers.couplings import Couplings, couplings_of_system
 from planted.solvers.race import Search, race
 from planted.solvers.xor.best import Best
+from planted.solvers.xor.moves import descend, recombine
 from planted.solvers.xor.replicas import LaneReplicas, SingleReplica, field_scales
 from planted.specs.options import AnnealOptions
 from planted.system import XorSystem
 
-_HOT, _COLD = 0.66, 0.08
-_WIDEST_LINEAR = 50
-_FIRST_SWEEPS, _GROWTH = 120, 1.5
+# The schedule, chosen on the Gset graphs. Temperatures are shares of a typical local field.
+_HOT = 0.66
+_COLD = 0.08
+_LEAST_COOLING = 3  # hot over cold, however cool a run starts
+_MOST_LINEAR_COOLING = 50  # past this a linear schedule would rush through the light weights
+_FIRST_SWEEPS = 120
+_GROWTH = 1.5
+_MOST_SWEEPS = 10**9
+_QUENCH_SWEEPS = 2
+
+# Polishing, chosen on the planted systems of benchmarks/reach.py and benchmarks/stopping.py.
+_FIRST_POLISH_SWEEPS = {LaneReplicas: 48, SingleReplica: 8}
+_IDLE_POLISHES = 2  # runs in a row that gain nothing
+_NOISE_RANGE = (0.03, 0.49)  # outside it, Nishimori's temperature moves nothing or forgets all
+_HOTTEST_POLISH = 0.6
+
+# Costs, measured on one AVX-512 core.
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
-_AGREEING_REPLICAS, _AGREEING_RUNS = 24, 4
+_ENTRIES_PER_FLIP = 4  # deciding a variable costs as much as reading this many entries
+_SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
+_RUN_OVERHEAD_SECONDS = 1e-4
 
 
 def solve(system: XorSystem, options: AnnealOptions, run: Run) -> Answer:
-    best, couplings = Best(system, run), couplings_of_system(system)
-    race(
-        run,
-        lambda seat: [(1, Annealer(couplings, best, seat.rng).explore(options.sweeps))],
-        best.is_over,
-    )
+    best = Best(system, run)
+    couplings = couplings_of_system(system)
+
+    def explore(rng: np.random.Generator) -> Search:
+        search = Annealer(system, couplings, run, rng).explore(best, options.sweeps)
+        return best.confirmation.metered(search)
+
+    race(run, lambda seat: [(1, explore(seat.rng))], best.is_over)
     return best.answer()
 
 
-def _lengths(sweeps: int) -> Iterator[int]:
-    while True:
-        yield sweeps
-        sweeps = min(int(sweeps * _GROWTH), 10**9)
+def _longer(sweeps: int) -> int:
+    return min(int(sweeps * _GROWTH), _MOST_SWEEPS)
+
+
+def _temperatures(hot: float, cold: float, progress: Doubles) -> Doubles:
+    if hot < _MOST_LINEAR_COOLING * cold:
+        return hot + (cold - hot) * progress
+    return np.asarray(hot * (cold / hot) ** progress)
 
 
 class Annealer:
-    def __init__(self, couplings: Couplings, best: Best, rng: np.random.Generator) -> None:
+    """One search's replicas. It runs one anneal at a time."""
+
+    def __init__(
+        self, system: XorSystem, couplings: Couplings, run: Run, rng: np.random.Generator
+    ) -> None:
         rows = couplings.n + len(couplings.long_starts)
         kind = LaneReplicas if rows <= _MOST_LANE_ROWS else SingleReplica
-        self._replicas, self._best = kind(couplings, rng), best
-        self._reached, self._agreeing = math.inf, 0  # by the last run, and by how many replicas
-        self._couplings, (self._field, self._light_field) = couplings, field_scales(couplings)
-        self._sweep_seconds = (couplings.entries + 4 * couplings.n) * kind.seconds_per_entry
+        self._system = system
+        self._couplings = couplings
+        self._run = run
+        self._replicas = kind(couplings, rng)
+        self._field, self._light_field = field_scales(couplings)
+        entries = couplings.entries + _ENTRIES_PER_FLIP * couplings.n
+        self._sweep_seconds = entries * kind.seconds_per_entry
+        self.first_polish_sweeps = _FIRST_POLISH_SWEEPS[kind]
 
-    def _cool(self, hot: float, sweeps: int) -> Search:
-        """One run, whose best replica is offered. Out of time, it is quenched where it stands."""
-        cold = min(_COLD * self._light_field, hot / 3)
-        stride = max(1, int(_SLICE_SECONDS / self._sweep_seconds))
-        for first in range(0, sweeps, stride):
-            steps = np.arange(first, min(first + stride, sweeps))
-            if hot < _WIDEST_LINEAR * cold:
-                self._replicas.sweep(hot + (cold - hot) / sweeps * steps)
-            else:
-                self._replicas.sweep(hot * (cold / hot) ** (steps / sweeps))
-            if self._best.run.expired() or steps[-1] == sweeps - 1:
+    def explore(self, best: Best, sweeps: int | None = None) -> Search:
+        """Runs from random starts, without end."""
+        length = sweeps or _FIRST_SWEEPS
+        while True:
+            assignment, replicas = yield from self._anneal(None, _HOT * self._field, length)
+            before = best.assignment
+            is_match = best.offer(assignment, fresh_starts=replicas) and best.assignment is before
+            yield self.closing_seconds(length)
+            if sweeps is None and not is_match:
+                length = _longer(length)
+
+    def reheat(self, start: Int8s, sweeps: int) -> Generator[float, None, Int8s]:
+        """One run from an answer, recombined with it; the very same array if nothing is gained.
+
+        It starts at the temperature at which the answer's errors would be typical noise
+        (Nishimori's), so that the answer is not forgotten.
+        """
+        system = self._system
+        noise = np.clip(system.unsatisfied(start) / system.total_weight, *_NOISE_RANGE)
+        hot = self._couplings.mean_weight() / math.atanh(1 - 2 * noise)
+        found, _ = yield from self._anneal(start, min(hot, _HOTTEST_POLISH * self._field), sweeps)
+        child, gained, _, _ = recombine(system, start, found)
+        return child if gained else start
+
+    def polish(self, start: Int8s, best: Best) -> Generator[float, None, bool]:
+        """Reheat a fresh start while that gains. Returns whether it ends as good as the best."""
+        assignment = start
+        length = self.first_polish_sweeps
+        idle = 0
+        best.offer(assignment)
+        while idle < _IDLE_POLISHES:
+            polished = yield from self.reheat(assignment, length)
+            idle = idle + 1 if polished is assignment else 0
+            assignment = polished
+            if not idle:
+                best.offer(assignment)
+            yield self.closing_seconds(length)
+            length = _longer(length)
+        return best.offer(assignment, fresh_starts=1)
+
+    def _anneal(
+        self, start: Int8s | None, hot: float, sweeps: int
+    ) -> Generator[float, None, tuple[Int8s, int]]:
+        """One run's answer, and how many replicas found one as good.
+
+        Out of time, it is quenched where it stands. The caller pays for its last slice, so that
+        the answer is never held back.
+        """
+        cold = min(_COLD * self._light_field, hot / _LEAST_COOLING)
+        self._replicas.restart(start)
+        for first in range(0, sweeps, self._slice_sweeps):
+            steps = np.arange(first, min(first + self._slice_sweeps, sweeps))
+            self._replicas.sweep(_temperatures(hot, cold, steps / sweeps))
+            if self._run.expired() or steps[-1] == sweeps - 1:
                 break
             yield len(steps) * self._sweep_seconds
-        self._replicas.sweep(np.zeros(2))
-        assignment, self._agreeing = self._replicas.best()
-        self._reached = self._best.offer(assignment)
+        self._replicas.sweep(np.zeros(_QUENCH_SWEEPS))
+        (leader, *others), ties = self._replicas.leaders(1 + sweeps // _SWEEPS_PER_RECOMBINATION)
+        assignment = leader
+        for other in others:
+            assignment = recombine(self._system, assignment, other).assignment
+        assignment = descend(self._system, assignment)
+        return assignment, ties if np.array_equal(assignment, leader) else 1
 
-    def explore(self, sweeps: int | None = None) -> Search:
-        """Runs from random starts."""
-        record, replicas, runs = math.inf, 0, 0
-        for length in _lengths(_FIRST_SWEEPS):
-            self._replicas.restart(None)
-            yield from self._cool(_HOT * self._field, sweeps or length)
-            if self._reached < record:
-                record, replicas, runs = self._reached, 0, 0
-            if self._reached <= record:
-                replicas, runs = replicas + self._agreeing, runs + 1
-            enough = min(_AGREEING_REPLICAS, _AGREEING_RUNS * self._replicas.count)
-            if record <= self._best.unsatisfied and replicas >= enough and runs >= _AGREEING_RUNS:
-                self._best.settled = True
-            yield min(_SLICE_SECONDS, length * self._sweep_seconds)
+    @property
+    def _slice_sweeps(self) -> int:
+        return max(1, int(_SLICE_SECONDS / self._sweep_seconds))
 
-    def polish(self) -> Search:
-        """Runs from the best answer, while they gain. They start at the temperature at which its
-        errors would be typical noise (Nishimori's), so that it is not forgotten."""
-        best, idle = self._best, 0
-        weights = np.abs(np.concatenate(self._couplings.weights))
-        typical_weight = float(weights.sum()) / max(int(np.count_nonzero(weights)), 1)
-        for length in _lengths(48 if self._replicas.count > 1 else 8):
-            before = best.unsatisfied
-            noise = min(max(before / best.system.total_weight, 0.03), 0.49)
-            hot = min(typical_weight / math.atanh(1 - 2 * noise), 0.6 * self._field)
-            self._replicas.restart(best.assignment)
-            yield from self._cool(hot, length)
-            idle = idle + 1 if before - best.unsatisfied <= 3e-4 * before else 0
-            if idle == 3:
-                return
-            yield min(_SLICE_SECONDS, length * self._sweep_seconds)
+    def closing_seconds(self, sweeps: int) -> float:
+        """The cost of a run's last slice."""
+        last_slice = (sweeps - 1) % self._slice_sweeps + 1
+        return (last_slice + _QUENCH_SWEEPS) * self._sweep_seconds + _RUN_OVERHEAD_SECONDS
+
+
+Polish = Callable[[Int8s], Generator[float, None, bool]]

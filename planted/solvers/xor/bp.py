@@ -10,8 +10,10 @@ from planted.specs.options import XorBeliefOptions
 from planted.system import XorSystem
 
 
-def propagate(couplings: Couplings, q: float | None, run: Run) -> Propagation:
-    start = beliefs.faint_start(couplings.n, run.rng)
+def propagate(
+    couplings: Couplings, q: float | None, run: Run, rng: np.random.Generator
+) -> Propagation:
+    start = beliefs.faint_start(couplings.n, rng)
     if len(couplings.longs.weights):
         # A long equation passes on the product of its messages, so faint ones die; and at the true
         # θ strong ones freeze. So start strong, and let θ rise as the beliefs bear it out.
@@ -21,7 +23,7 @@ def propagate(couplings: Couplings, q: float | None, run: Run) -> Propagation:
 
 
 def solve(system: XorSystem, options: XorBeliefOptions, run: Run) -> Answer:
-    fit = propagate(couplings_of_system(system), options.q, run)
+    fit = propagate(couplings_of_system(system), options.q, run, run.rng)
     values = np.sign(fit.means).astype(np.int8)
     metrics = {
         "fitted_q": (1 - fit.theta) / 2,

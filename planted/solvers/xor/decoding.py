@@ -12,6 +12,7 @@ import math
 
 import numpy as np
 
+from planted import chance
 from planted.arrays import BitMatrix, Int32s, Int64s, Words
 from planted.kernels import bits
 from planted.kernels.compiler import helper, kernel
@@ -19,12 +20,15 @@ from planted.kernels.dice import below, roll
 from planted.kernels.vector import WORDS, aligned_zeros, lane_sum, load, popcount, splat, store
 from planted.solvers.contract import kernel_seed
 from planted.solvers.race import Search
+from planted.solvers.xor.anneal import Polish
 from planted.solvers.xor.best import Best
 from planted.system import XorSystem
 
 MOST_VARIABLES = 12_000
 _SECONDS_PER_VECTOR = 1e-9
 _WINDOW = 12
+_NEAR = 1.25  # times the fewest broken equations so far; polishing closes a gap that small
+_PIVOTS_TO_FORGET = 2  # for each variable; e⁻² of a set outlasts them
 
 
 def log_pivots_needed(n: int, q: float) -> float:
@@ -33,7 +37,7 @@ def log_pivots_needed(n: int, q: float) -> float:
     return -n * math.log1p(-q) - math.log(1 + errors + errors**2 / 3) + math.log(n / 8 + 1)
 
 
-def decode(best: Best, rng: np.random.Generator) -> Search:
+def decode(best: Best, rng: np.random.Generator, polish: Polish) -> Search:
     whole = best.system
     used = np.flatnonzero(whole.degrees)
     rounds = math.inf if whole.m <= 4 * len(used) + 256 else 400
@@ -49,16 +53,22 @@ def decode(best: Best, rng: np.random.Generator) -> Search:
         for first in range(0, system.m, 4 * stride):
             _choose_basis(tableau, order[first : first + 4 * stride], basis)
             yield stride * pivot_seconds
-        least, turn, repeats = system.m + 1, 0, 0
+        least = system.m + 1
+        turn = 0
+        fresh_from = 0.0  # the turn by which the walk has left its last answer's set behind
         while turn < rounds:
             found = np.empty(tableau.shape[1], np.uint64)
             broken = _walk(tableau, split, system.m, basis, stride, kernel_seed(rng), found)
-            repeats = 0 if broken < least else repeats + (broken == least)
-            if broken <= least:
-                least, assignment = broken, np.ones(whole.n, np.int8)
-                assignment[used[bits.members(found[split:])]] = -1
-                is_best = best.offer(assignment) <= best.unsatisfied
-                best.settled |= is_best and repeats * stride >= 200 * len(used)
+            assignment = np.ones(whole.n, np.int8)
+            assignment[used[bits.members(found[split:])]] = -1
+            is_fresh = turn >= fresh_from and broken <= _NEAR * least
+            if is_fresh and chance.fit_is_significant(whole, whole.unsatisfied(assignment)):
+                yield from polish(assignment)
+            elif broken <= least:
+                best.offer(assignment, fresh_starts=is_fresh)
+            if is_fresh:
+                fresh_from = turn + _PIVOTS_TO_FORGET * len(used) / stride
+            least = min(least, broken)
             turn += 1
             yield stride * pivot_seconds
 

@@ -14,7 +14,6 @@ from planted.arrays import BitMatrix, Bools, Bytes, IndexRows, Int8s, Int32s, In
 from planted.kernels import bits
 from planted.kernels.alarm import rings
 from planted.kernels.compiler import helper, kernel
-from planted.kernels.sparse import group_rows
 from planted.kernels.vector import (
     BITS,
     WORDS,
@@ -50,7 +49,7 @@ def eliminate(system: XorSystem, alarm: Int64s, *, most_work: float = np.inf) ->
     It gives up if the dense part would cost more than `most_work` vector operations.
     """
     equations = _Table(system.starts, system.variables)
-    holders = _Table(*group_rows(system.n, system.starts, system.variables))
+    holders = _Table(*system.holders)
     used, degrees = np.zeros(system.m, bool), system.degrees.copy()
     peeled = _peel(equations, holders, degrees, used)
     defined, parameters = _propagate(equations, holders, degrees, used, alarm)

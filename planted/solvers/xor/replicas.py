@@ -84,11 +84,13 @@ class LaneReplicas:
             self._common_weight,
         )
 
-    def best(self) -> tuple[Int8s, int]:
-        """The best replica, and how many are as good."""
+    def leaders(self, most: int) -> tuple[list[Int8s], int]:
+        """The best few replicas, best first, and how many in all are as good as the first."""
         scores = _lane_scores(self._couplings, *self._weights, self._rows.ravel())
-        assignment = self._rows[: self._couplings.n, scores.argmax()].astype(np.int8) | 1
-        return assignment, int((scores == scores.max()).sum())
+        lanes = np.argsort(-scores, kind="stable")[:most]
+        spins = self._rows[: self._couplings.n]
+        assignments = [spins[:, lane].astype(np.int8) | 1 for lane in lanes]
+        return assignments, int((scores == scores.max()).sum())
 
 
 @helper
@@ -222,8 +224,8 @@ class SingleReplica:
         seed = kernel_seed(self._rng)
         _sweep_single(self._couplings, self._state, temperatures, self._noise, seed)
 
-    def best(self) -> tuple[Int8s, int]:
-        return self._state.spins.astype(np.int8), 1
+    def leaders(self, most: int) -> tuple[list[Int8s], int]:
+        return [self._state.spins.astype(np.int8)], 1
 
 
 @fast_kernel

@@ -8,22 +8,32 @@ falls in. Belief propagation on the original equations then finishes it.
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from planted import chance
+from planted.arrays import BitMatrix, Int8s
+from planted.kernels import bits
 from planted.kernels.vector import WORDS, aligned_zeros
 from planted.solvers.beliefs import Propagation
 from planted.solvers.contract import kernel_seed, signs
 from planted.solvers.couplings import Couplings
 from planted.solvers.race import Search
 from planted.solvers.xor import chains, checks
+from planted.solvers.xor.anneal import Polish
 from planted.solvers.xor.best import Best
 from planted.solvers.xor.checks import Checks
+from planted.solvers.xor.moves import recombine
 
 _SECONDS_PER_VOTE = 8e-10
 _SLICE_SECONDS = 0.02
+_SECONDS_PER_MESSAGE = 8e-9
+_OUTLIER_DEVIATIONS = 7  # median absolute ones; the best of 512 normal draws lies 4.5 out
+_SMALL_EQUATIONS = 5000  # below this the planted solution hardly stands out
+_FINISHING_BELIEF = 0.6  # about the overlap of a chain that has just fallen in
+_FINISHING_SWEEPS = 20
 _GRAIN = 6  # the whole weight of an original equation
 _WEIGHTS = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64])  # at most two bits each
 
@@ -78,11 +88,11 @@ class Sparse3:
         self._landscapes: list[_Landscape] | None = None
         self._lock = threading.Lock()
 
-    def plain(self, rng: np.random.Generator) -> Search:
+    def plain(self, rng: np.random.Generator, polish: Polish) -> Search:
         """Chains on the original equations alone, which is all that a small system needs."""
-        yield from self._wander([self._couple(self._originals, _PLAIN)], rng)
+        yield from self._wander([self._couple(self._originals, _PLAIN)], rng, polish)
 
-    def derived(self, rng: np.random.Generator) -> Search:
+    def derived(self, rng: np.random.Generator, polish: Polish) -> Search:
         system, triples = self._best.system, self._originals[0]
         # Charged in advance, so that the cheaper searches get the first chance.
         yield 2e-7 * system.m
@@ -93,7 +103,7 @@ class Sparse3:
                 )
                 levels = self._originals + levels
                 self._landscapes = [self._couple(levels, blend) for blend in blends(self._n)]
-        yield from self._wander(self._landscapes, rng)
+        yield from self._wander(self._landscapes, rng, polish)
 
     def _useful(self, levels: Sequence[Checks], blend: Blend) -> list[Checks]:
         """Leave out what would cost more time than it brings pull."""
@@ -131,33 +141,61 @@ class Sparse3:
             unit *= math.sqrt(heat(couplings) / heat(weights * unit))
         return _Landscape(chains.lay_out(self._best.system.n, levels, weights.tolist()), unit)
 
-    def _wander(self, landscapes: Sequence[_Landscape], rng: np.random.Generator) -> Search:
-        n, triples = self._best.system.n, self._originals[0]
+    def _wander(
+        self, landscapes: Sequence[_Landscape], rng: np.random.Generator, polish: Polish
+    ) -> Search:
+        n = self._best.system.n
         states = [aligned_zeros((n + 2, WORDS), np.uint64) for _ in landscapes]
         for state in states:
-            state[:n], state[n + 1] = (
-                rng.integers(2**64, size=(n, WORDS), dtype=np.uint64),
-                2**64 - 1,
-            )
+            state[:n] = rng.integers(2**64, size=(n, WORDS), dtype=np.uint64)
+            state[n + 1] = 2**64 - 1
         records = [math.inf] * len(landscapes)
         for turn in range(1, 2**62):
             for place, ((votes, beta), state) in enumerate(zip(landscapes, states, strict=True)):
                 seconds = (len(votes.rows) / 2 + 40 * n) * _SECONDS_PER_VOTE
                 sweeps = max(1, min(int(_SLICE_SECONDS / seconds), 10 * turn))
                 chains.sweep(votes, state.ravel(), beta, sweeps, kernel_seed(rng))
-                broken = chains.violations(state.ravel(), triples.variables, triples.odd)
-                leader, middle = int(broken.argmin()), np.median(broken)
-                stands_out = broken[leader] < middle - 7 * np.median(np.abs(broken - middle))
-                # In a small system the planted solution hardly stands out, so every record counts.
-                if broken[leader] < records[place] and (stands_out or len(triples.odd) < 5000):
-                    records[place] = broken[leader]
-                    self._finish(state[:n, leader >> 6] >> np.uint64(leader & 63) & np.uint64(1))
                 yield sweeps * seconds
+                records[place] = yield from self._harvest(state, records[place], rng, polish)
 
-    def _finish(self, is_true: np.ndarray) -> None:
-        start = np.where(is_true, np.float32(-0.6), np.float32(0.6))
-        self._best.offer(signs(start))
-        fit = Propagation(self._couplings, start, theta=self._theta)
-        while fit.sweeps < 20 and not fit.finished and not self._best.run.expired():
+    def _harvest(
+        self, state: BitMatrix, record: float, rng: np.random.Generator, polish: Polish
+    ) -> Generator[float, None, float]:
+        """Finish the chains that may have fallen into a basin, and start those that had afresh.
+
+        `record` is the fewest equations broken by a chain that came to nothing, which another
+        must beat to be worth a try. Returns the new record.
+        """
+        system, triples = self._best.system, self._originals[0]
+        broken = chains.violations(state.ravel(), triples.variables, triples.odd)
+        middle = np.median(broken)
+        outlying = middle - _OUTLIER_DEVIATIONS * np.median(np.abs(broken - middle))
+        for chain in np.argsort(broken, kind="stable").tolist():
+            stands_out = broken[chain] < outlying
+            share = broken[chain] / len(triples.odd)
+            has_fallen = stands_out or self._is_significant(share * system.total_weight)
+            if broken[chain] >= record or not (has_fallen or len(triples.odd) < _SMALL_EQUATIONS):
+                break
+            column = state[: system.n, chain >> 6]
+            mask = bits.ONE << np.uint64(chain & 63)
+            assignment = yield from self._finish(np.where(column & mask, np.int8(-1), np.int8(1)))
+            if not self._is_significant(system.unsatisfied(assignment)):
+                return float(broken[chain])
+            has_arrived = yield from polish(assignment)
+            if not (has_arrived or stands_out):
+                return float(broken[chain])
+            column ^= mask * rng.integers(2, size=system.n, dtype=np.uint64)
+        return record
+
+    def _is_significant(self, unsatisfied: float) -> bool:
+        return chance.fit_is_significant(self._best.system, unsatisfied)
+
+    def _finish(self, start: Int8s) -> Generator[float, None, Int8s]:
+        beliefs = start * np.float32(_FINISHING_BELIEF)
+        fit = Propagation(self._couplings, beliefs, theta=self._theta)
+        while fit.sweeps < _FINISHING_SWEEPS and not (fit.finished or self._best.run.expired()):
             fit.advance()
-        self._best.offer(signs(fit.means))
+        assignment = recombine(self._best.system, start, signs(fit.means)).assignment
+        self._best.offer(assignment)
+        yield fit.sweeps * self._couplings.entries * _SECONDS_PER_MESSAGE
+        return assignment
