@@ -1,7 +1,11 @@
 """Timing, and instances that tell a solver nothing."""
 
 import dataclasses
+import functools
+import multiprocessing
+import os
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from scipy import sparse
@@ -39,3 +43,10 @@ def matrix_of(n, pairs, weights=None):
 
 def edge_text(rows):
     return (("%d %d\n" * len(rows)) % tuple(rows.ravel().tolist())).encode()
+
+
+def on_fresh_seeds(call, count, *arguments):
+    """`call(*arguments, seed)` for so many new seeds, one at a time on each core."""
+    seeds = np.random.default_rng().integers(2**53, size=count).tolist()
+    with ProcessPoolExecutor(os.cpu_count(), multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(functools.partial(call, *arguments), seeds))

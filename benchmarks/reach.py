@@ -1,16 +1,11 @@
 """How faint a signal `auto` recovers: fresh instances, one thread, ten seconds."""
 
 import math
-import multiprocessing
-import os
 import statistics
-from concurrent.futures import ProcessPoolExecutor
 from unittest import mock
 
-import numpy as np
-
 import planted
-from benchmarks.measure import span, untold
+from benchmarks.measure import on_fresh_seeds, span, untold
 from planted.solvers.clique import tabu
 from planted.solvers.xor import chains
 
@@ -34,11 +29,7 @@ def attempt(model, told, seed):
 
 
 def rate(name, model, told, trials):
-    seeds = np.random.default_rng().integers(2**53, size=trials).tolist()
-    with ProcessPoolExecutor(os.cpu_count(), multiprocessing.get_context("fork")) as pool:
-        wins, *times = zip(
-            *pool.map(attempt, [model] * trials, [told] * trials, seeds), strict=True
-        )
+    wins, *times = zip(*on_fresh_seeds(attempt, trials, model, told), strict=True)
     medians = [statistics.median(each) for each in times]
     return [name, f"{sum(wins)} of {trials}", *(span(t) if t < math.inf else "-" for t in medians)]
 

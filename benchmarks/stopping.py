@@ -1,15 +1,13 @@
 """Whether a default solve that ends early is beaten by one that must go on ten times as long."""
 
-import multiprocessing
 import os
 import statistics
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from families import FAMILIES, is_beaten
 
 import planted
-from benchmarks.measure import span
+from benchmarks.measure import on_fresh_seeds, span
 
 COLUMNS = ["family", "ended early", "proved", "median time", "beaten"]
 
@@ -26,9 +24,7 @@ def attempt(name, seed):
 def families(settings):
     trials = 2 if settings.quick else int(os.environ.get("T", 20))
     for name in [f for f in FAMILIES if os.environ.get("F", "") in f]:
-        seeds = np.random.default_rng().integers(2**53, size=trials).tolist()
-        with ProcessPoolExecutor(os.cpu_count(), multiprocessing.get_context("fork")) as pool:
-            stops, times, beaten = zip(*pool.map(attempt, [name] * trials, seeds), strict=True)
+        stops, times, beaten = zip(*on_fresh_seeds(attempt, trials, name), strict=True)
         early = trials - stops.count("time_limit")
         median = span(statistics.median(times))
         yield [name, f"{early} of {trials}", str(stops.count("optimal")), median, str(sum(beaten))]

@@ -1,8 +1,12 @@
-"""Instances unlike our models, on which a search may stop too soon. Each takes a generator."""
+"""Instances unlike our models. Each family is a function of a random generator.
+
+On `FAMILIES` a search may stop too soon. In `NOISE` there is nothing to find.
+"""
 
 import itertools
 from fractions import Fraction
 
+import networkx as nx
 import numpy as np
 import plain
 
@@ -168,3 +172,89 @@ def is_beaten(instance, result, seconds):
     rivals = [longer.assignment or longer.vertices, instance.hidden]
     least = min(exact_cost(instance, rival) for rival in rivals if rival is not None)
     return least < exact_cost(instance, result.assignment or result.vertices)
+
+
+def random_signs(rng, rows, repeated_share=0.0, weights=1.0):
+    signs = weights * rng.choice([-1.0, 1.0], len(rows))
+    again = rng.random(len(rows)) < repeated_share
+    rows = np.r_[rows, rows[again, ::-1]].astype(np.int32)
+    return Instance(
+        "xor", XorSystem.from_rows(int(rows.max()) + 1, rows, np.r_[signs, signs[again]])
+    )
+
+
+def uniform(rng, problem, **model):
+    instance = planted.generate(problem=problem, **model, seed=rng.integers(2**53))
+    return Instance(problem, instance.data)
+
+
+def with_hubs(rng, problem, n, m, exponent=0.7):
+    return Instance(problem, graph_from_pairs(n, hubs(rng, n, m, exponent)))
+
+
+def regular(rng, problem, n, degree):
+    return Instance(
+        problem,
+        graph_from_pairs(
+            n, rng.permutation(np.arange(n * degree, dtype=np.int32) % n).reshape(-1, 2)
+        ),
+    )
+
+
+def edges_of(graph):
+    return np.array(nx.convert_node_labels_to_integers(graph).edges)
+
+
+NOISE = {
+    "pairs, degree 3": lambda rng: random_signs(rng, random_rows(rng, 1000, 1500, 2)),
+    "pairs, degree 100": lambda rng: random_signs(rng, random_rows(rng, 200, 10_000, 2)),
+    "pairs, every row twice": lambda rng: random_signs(rng, random_rows(rng, 300, 1500, 2), 1),
+    "pairs, most rows twice": lambda rng: random_signs(rng, random_rows(rng, 300, 1500, 2), 0.8),
+    "triples, most rows twice": lambda rng: random_signs(rng, random_rows(rng, 100, 600, 3), 0.8),
+    "pairs, weights of every size": lambda rng: random_signs(
+        rng, lattice(8, 8, 8), weights=10 ** rng.uniform(-3, 3, 1536)
+    ),
+    "pairs with hubs": lambda rng: random_signs(rng, hubs(rng, 3000, 10_000)),
+    "signs on a lattice": lambda rng: random_signs(rng, lattice(40, 40)),
+    "signs on a clustered network": lambda rng: random_signs(
+        rng, edges_of(nx.powerlaw_cluster_graph(1000, 4, 0.8, 1))
+    ),
+    "signs on a ring of cliques": lambda rng: random_signs(
+        rng, edges_of(nx.ring_of_cliques(200, 5))
+    ),
+    "bisection, degree 2": lambda rng: uniform(rng, "bisection", n=1000, a=2, b=2),
+    "bisection, degree 20": lambda rng: uniform(rng, "bisection", n=1000, a=20, b=20),
+    "bisection, n = 40": lambda rng: uniform(rng, "bisection", n=40, p=0.3, q=0.3),
+    "bisection, dense": lambda rng: uniform(rng, "bisection", n=500, p=0.5, q=0.5),
+    "bisection, regular": lambda rng: regular(rng, "bisection", 1000, 3),
+    "bisection with hubs": lambda rng: with_hubs(rng, "bisection", 3000, 20_000),
+    "bisection with giant hubs": lambda rng: with_hubs(rng, "bisection", 3000, 20_000, 1.0),
+    "bisection, dense with hubs": lambda rng: with_hubs(rng, "bisection", 300, 20_000),
+    "clique, G(100, ½)": lambda rng: uniform(rng, "clique", n=100, k=0),
+    "clique, sparse": lambda rng: uniform(rng, "clique", n=3000, k=0, p=0.003),
+    "clique with hubs": lambda rng: with_hubs(rng, "clique", 3000, 20_000),
+    "clique with giant hubs": lambda rng: with_hubs(rng, "clique", 3000, 20_000, 1.0),
+    "clique, dense with hubs": lambda rng: with_hubs(rng, "clique", 300, 20_000),
+}
+# Where an error that grows with n would show.
+LARGE_NOISE = {
+    "pairs, n = 200,000, degree 1.5": lambda rng: random_signs(
+        rng, random_rows(rng, 200_000, 150_000, 2)
+    ),
+    "pairs, n = 200,000, degree 4": lambda rng: random_signs(
+        rng, random_rows(rng, 200_000, 400_000, 2)
+    ),
+    "pairs with hubs, n = 100,000": lambda rng: random_signs(rng, hubs(rng, 100_000, 300_000)),
+    "signs on a lattice of 160,000": lambda rng: random_signs(rng, lattice(400, 400)),
+    "signs on a ring of 20,000 cliques": lambda rng: random_signs(
+        rng, edges_of(nx.ring_of_cliques(20_000, 5))
+    ),
+    "bisection, n = 200,000, degree 1.5": lambda rng: uniform(
+        rng, "bisection", n=200_000, a=1.5, b=1.5
+    ),
+    "bisection, n = 200,000, degree 4": lambda rng: uniform(rng, "bisection", n=200_000, a=4, b=4),
+    "bisection with hubs, n = 100,000": lambda rng: with_hubs(rng, "bisection", 100_000, 400_000),
+    "bisection with giant hubs, n = 100,000": lambda rng: with_hubs(
+        rng, "bisection", 100_000, 400_000, 1.0
+    ),
+}

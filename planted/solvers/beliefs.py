@@ -98,6 +98,15 @@ class Propagation:
             self._strengths_at = self._size
         return self._strengths, float(self._sense)
 
+    def warmed(self) -> "Propagation":
+        """Take the start as the messages that each variable has already sent.
+
+        A sweep takes i's last message out of j's belief. A firm start that held no such messages
+        would be largely undone by that, and in a sparse graph even reversed.
+        """
+        _deliver(*self._factors(), self._state)
+        return self
+
     def advance(self) -> None:
         strengths, scale = self._factors()
         moved, self.power = _sweep(strengths, scale, self._state)
@@ -166,6 +175,20 @@ def _rescaled(up: float, down: float) -> tuple[float, float]:
     """Keep the two products in range, without letting either reach zero for good."""
     total = up + down
     return max(up / total, 1e-150), max(down / total, 1e-150)
+
+
+@fast_kernel
+def _deliver(couplings: Couplings, scale: float, state: _State) -> None:
+    """Send each belief along its pairs, and make the new beliefs of those messages."""
+    starts, neighbours, strengths = couplings.pairs
+    means, heard = state.means, state.heard
+    for slot in range(len(heard)):
+        heard[slot] = scale * strengths[slot] * means[np.uint32(neighbours[slot])]
+    for i in range(len(means)):
+        mean = 0.0
+        for slot in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
+            mean = (mean + heard[slot]) / (1 + mean * heard[slot])
+        means[i] = mean
 
 
 @fast_kernel

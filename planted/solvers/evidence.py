@@ -19,9 +19,9 @@ from planted.solvers.bisection.shape import has_uneven_degrees, is_dense
 from planted.solvers.couplings import couplings_of_graph, couplings_of_system
 from planted.system import XorSystem
 
-_START_BELIEF = 0.5
+_START_BELIEF = 0.9  # a firm start settles soonest
 _MOST_SWEEPS = 60  # an answer near a fixed point settles in about ten
-_LEAST_POWER = 0.01  # the mean square of beliefs that are dying out
+_LEAST_POWER = 0.03  # the mean square of the beliefs at an SNR of 1.05; with less they are dying
 _LEAST_AGREEMENT = 0.5  # the answer's expected overlap, as a share of the best possible
 
 
@@ -35,7 +35,7 @@ def for_split(graph: Graph, sides: Int8s, sense: int) -> float:
     if is_dense(graph):
         never = new_alarm(limits.TIME_LIMIT_SECONDS)
         means, _, evidence = dense.propagate(graph, start, sense, never)
-        return evidence if _agrees(means, sides) or _agrees(-means, sides) else 0.0
+        return evidence if _agrees(means, sides) else 0.0
     if has_uneven_degrees(graph) and graph.density > MEAN_FIELD_DENSITY:
         return 0.0
     shares = mean_field_degrees(graph)
@@ -43,6 +43,7 @@ def for_split(graph: Graph, sides: Int8s, sense: int) -> float:
 
 
 def _settle(propagation: Propagation, answer: Int8s) -> float:
+    propagation.warmed()
     for _ in range(_MOST_SWEEPS):
         propagation.advance()
         if propagation.settled or propagation.power < _LEAST_POWER:
@@ -51,4 +52,5 @@ def _settle(propagation: Propagation, answer: Int8s) -> float:
 
 
 def _agrees(means: Singles, answer: Int8s) -> bool:
-    return dot(means, answer.astype(np.float32)) >= _LEAST_AGREEMENT * float(np.abs(means).sum())
+    overlap = abs(dot(means, answer.astype(np.float32)))
+    return overlap >= _LEAST_AGREEMENT * float(np.abs(means).sum())

@@ -139,7 +139,10 @@ def _equal_fit(
     for start, theta in starts:
         propagation = Propagation(
             couplings, start, theta=theta, learns=not is_told, sense=sense, shares=shares
-        ).finish(run, patience)
+        )
+        if start is not faint:
+            propagation.warmed()
+        propagation.finish(run, patience)
         evidence = propagation.evidence()
         if len(starts) > 1 or not propagation.settled:
             # A run that never settles, as on a lattice, still has its split to show.

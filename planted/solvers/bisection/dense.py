@@ -11,10 +11,14 @@ import numpy as np
 from planted.arrays import Int64s, Singles
 from planted.graph import Graph
 from planted.kernels.alarm import rings
-from planted.kernels.eigen import extreme_pair
+from planted.kernels.eigen import Eigenpair, extreme_pair
 from planted.kernels.sparse import dot
 
 _MOST_ROUNDS = 100
+_TOLERANCE = 5e-3  # enough at the edge of the noise's spectrum, which is at 2
+# Far outside it there may be several close eigenvalues, as in a thick ring, to be told apart.
+_CLEAR_OUTLIER = 3
+_FINE_TOLERANCE = 3e-4
 
 
 def propagate(
@@ -28,9 +32,14 @@ def propagate(
     def multiply(x: Singles) -> Singles:
         return np.asarray((graph.multiply(x) - density * (x.sum() - x)) / noise, np.float32)
 
-    value, vector, _ = extreme_pair(
-        lambda x: sense * multiply(x), start, which="largest", tolerance=5e-3, alarm=alarm
-    )
+    def top_pair(start: Singles, tolerance: float) -> Eigenpair:
+        return extreme_pair(
+            lambda x: sense * multiply(x), start, which="largest", tolerance=tolerance, alarm=alarm
+        )
+
+    value, vector, _ = top_pair(start, _TOLERANCE)
+    if value > _CLEAR_OUTLIER:
+        value, vector, _ = top_pair(vector, _FINE_TOLERANCE)
     size = max((value + math.sqrt(max(value * value - 4, 0))) / 2, 1.02)
     strength = sense * size
     # The eigenvector is the linearised iteration's fixed point, so it is its own last round.

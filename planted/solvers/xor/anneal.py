@@ -33,6 +33,7 @@ _QUENCH_SWEEPS = 2
 # Polishing, chosen on the planted systems of benchmarks/reach.py and benchmarks/stopping.py.
 _FIRST_POLISH_SWEEPS = {LaneReplicas: 48, SingleReplica: 8}
 _IDLE_POLISHES = 2  # runs in a row that gain nothing
+_TRAILING_POLISHES = 4  # or that add nothing to the best answer
 _NOISE_RANGE = (0.03, 0.49)  # outside it, Nishimori's temperature moves nothing or forgets all
 _HOTTEST_POLISH = 0.6
 
@@ -41,6 +42,7 @@ _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
 _ENTRIES_PER_FLIP = 4  # deciding a variable costs as much as reading this many entries
 _SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
+_GIANT_REGION = 1 / 8  # of the variables; replicas that differ so widely have nothing to exchange
 _RUN_OVERHEAD_SECONDS = 1e-4
 
 
@@ -111,14 +113,16 @@ class Annealer:
         """Reheat a fresh start while that gains. Returns whether it ends as good as the best."""
         assignment = start
         length = self.first_polish_sweeps
-        idle = 0
+        idle = trailing = 0
         best.offer(assignment)
-        while idle < _IDLE_POLISHES:
+        while idle < _IDLE_POLISHES and trailing < _TRAILING_POLISHES:
             polished = yield from self.reheat(assignment, length)
+            before = best.assignment
+            if polished is not assignment:
+                best.offer(polished)
             idle = idle + 1 if polished is assignment else 0
+            trailing = trailing + 1 if best.assignment is before else 0
             assignment = polished
-            if not idle:
-                best.offer(assignment)
             yield self.closing_seconds(length)
             length = _longer(length)
         return best.offer(assignment, fresh_starts=1)
@@ -143,7 +147,9 @@ class Annealer:
         (leader, *others), ties = self._replicas.leaders(1 + sweeps // _SWEEPS_PER_RECOMBINATION)
         assignment = leader
         for other in others:
-            assignment = recombine(self._system, assignment, other).assignment
+            assignment, gained, _, widest = recombine(self._system, assignment, other)
+            if not gained and widest > _GIANT_REGION * self._system.n:
+                break
         assignment = descend(self._system, assignment)
         return assignment, ties if np.array_equal(assignment, leader) else 1
 
