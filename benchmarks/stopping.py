@@ -1,6 +1,5 @@
 """Whether a default solve that ends early is beaten by one that must go on ten times as long."""
 
-import os
 import statistics
 
 import numpy as np
@@ -22,8 +21,8 @@ def attempt(name, seed):
 
 
 def families(settings):
-    trials = 2 if settings.quick else int(os.environ.get("T", 20))
-    for name in [f for f in FAMILIES if os.environ.get("F", "") in f]:
+    trials = 2 if settings.quick else 20
+    for name in FAMILIES:
         stops, times, beaten = zip(*on_fresh_seeds(attempt, trials, name), strict=True)
         early = trials - stops.count("time_limit")
         median = span(statistics.median(times))

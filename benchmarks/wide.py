@@ -106,6 +106,7 @@ def solvers(settings):
 def hubs(m):
     rng = np.random.default_rng(1)
     pairs = (m // 5 * rng.random((m, 2)) ** 3).astype(int)
+    pairs[:, 1] += pairs[:, 0] == pairs[:, 1]  # no loops
     return np.column_stack([pairs, rng.standard_normal(m)])
 
 
@@ -113,10 +114,12 @@ def odd_shapes(settings):
     for problem in ("maxcut", "clique", "bisection"):
 
         def prepare(m):
-            instance = planted.read(hubs(m), problem)
+            instance = planted.read(
+                hubs(m), problem, weight=None if problem == "maxcut" else "none"
+            )
             return lambda: planted.solve(instance, time_limit=0.3 if settings.quick else 3)
 
-        yield compare(f"{problem} with hubs and real weights", 300_000, prepare, settings)
+        yield compare(f"{problem} with hubs", 300_000, prepare, settings)
 
 
 def _by_networkx(write):

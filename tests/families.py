@@ -62,8 +62,8 @@ def repeated(rng):
 
 
 def easy_and_hard(rng, links=0):
-    blocks = [random_rows(rng, 200, 6000, 3), 200 + random_rows(rng, 500, 2500, 3)]
-    return noisy(rng, 700, np.concatenate([*blocks, random_rows(rng, 700, links, 3)]), 0.05)
+    blocks = [random_rows(rng, 200, 6000, 3), 200 + random_rows(rng, 300, 1800, 3)]
+    return noisy(rng, 500, np.concatenate([*blocks, random_rows(rng, 500, links, 3)]), 0.05)
 
 
 def chain_of_blocks(rng):

@@ -6,11 +6,12 @@ import networkx as nx
 import numpy as np
 import plain
 import pytest
+from families import exact_cost
 
 import planted
 from planted.graph import PackedPart, graph_from_pairs
 from planted.instance import Instance
-from planted.kernels import bits
+from planted.kernels import bits, forest
 from planted.kernels.alarm import new_alarm
 from planted.kernels.eigen import extreme_pair
 from planted.kernels.vector import WORDS, aligned_zeros
@@ -19,7 +20,7 @@ from planted.solvers.certificate import is_certified
 from planted.solvers.clique import cores, tabu, tidy
 from planted.solvers.contract import Run
 from planted.solvers.couplings import couplings_of_system
-from planted.solvers.xor import chains, checks, exhaustive
+from planted.solvers.xor import chains, checks, exhaustive, moves
 from planted.solvers.xor.elimination import eliminate
 from planted.solvers.xor.replicas import LaneReplicas, SingleReplica
 
@@ -91,6 +92,7 @@ def test_reduction_changes_the_score_by_a_constant(rng):
     gap = plain.unsatisfied(system, everything) - plain.unsatisfied(system.reduced, everything)
     assert np.ptp(gap) == 0
     assert all(row == sorted(set(row)) for row in plain.rows_of(system.reduced))
+    assert len(set(map(tuple, plain.rows_of(system.reduced)))) == system.reduced.m
     x = everything[13].astype(np.int8)
     assert system.unsatisfied(x) == plain.unsatisfied(system, x)
 
@@ -99,6 +101,50 @@ def test_exhaustion(rng):
     system = plain.random_system(rng, 11, 60, weights=rng.standard_normal(9)).reduced
     least = plain.unsatisfied(system, plain.all_assignments(11)).min()
     assert system.unsatisfied(exhaustive.best_assignment(system)) == pytest.approx(least)
+
+
+WIDE_WEIGHTS = [-1e12, 1e12, 3e6, -1, 1, 1e-5, -2e-5]
+
+
+@pytest.mark.parametrize("arities", [(2,), (1, 2, 3)])
+def test_exhaustion_is_exact_at_every_scale(rng, arities):
+    instance = Instance("xor", plain.random_system(rng, 8, 30, arities, WIDE_WEIGHTS).reduced)
+    least = min(exact_cost(instance, each) for each in plain.all_assignments(8))
+    assert exact_cost(instance, exhaustive.best_assignment(instance.data)) == least
+
+
+@pytest.mark.parametrize("arities", [(2,), (1, 2, 3)])
+def test_recombination_and_descent_are_exact(rng, arities):
+    instance = Instance("xor", plain.random_system(rng, 40, 45, arities, WIDE_WEIGHTS).reduced)
+    system = instance.data
+    for _ in range(20):
+        own, other = rng.choice(np.array([-1, 1], np.int8), (2, 40))
+        child, gained, lost, _ = moves.recombine(system, own, other)
+        costs = [exact_cost(instance, each) for each in (child, own, other)]
+        assert costs[0] == min(costs) and gained == (costs[0] < costs[1])
+        assert lost == (costs[0] < costs[2])
+        bottom = moves.descend(system, own)
+        flips = bottom * (1 - 2 * np.eye(40, dtype=int))
+        assert exact_cost(instance, bottom) <= min(exact_cost(instance, each) for each in flips)
+
+
+def test_union_find(rng):
+    pairs = rng.integers(60, size=(40, 2), dtype=np.int32)
+    graph = nx.empty_graph(60)
+    graph.add_edges_from(pairs.tolist())
+    size, numbers, _ = forest.components(60, np.arange(0, 81, 2, dtype=np.int32), pairs.ravel())
+    found = [set(np.flatnonzero(numbers == number).tolist()) for number in range(size)]
+    assert found == list(nx.connected_components(graph))
+    for count in (10, 25, 40):
+        is_bipartite = nx.is_bipartite(nx.Graph(pairs[:count].tolist()))
+        assert forest.colour_apart(forest.new_forest(60), pairs[:count]) == is_bipartite
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    scores = rng.standard_normal(len(pairs), np.float32)
+    _, numbers, signs = forest.strongest_links(60, pairs, scores)
+    for vertex in np.unique(pairs):
+        link = np.abs(scores * (pairs == vertex).any(axis=1)).argmax()
+        assert np.ptp(numbers[pairs[link]]) == 0
+        assert signs[pairs[link]].prod() == np.sign(scores[link])
 
 
 @pytest.mark.parametrize("arities", [(2,), (3,), (1, 2, 5), (60,)])

@@ -98,9 +98,9 @@ def test_a_dense_part_of_a_sparse_graph():
 )
 def test_auto_does_as_well_as_the_planted_solution(model):
     instance = untold(problem="xor", **model)
-    metrics = solve(instance).metrics
-    assert metrics.significant and metrics.overlap > 0.9
-    assert metrics.unsatisfied <= instance.data.unsatisfied(instance.hidden)
+    result = solve(instance, target=instance.data.unsatisfied(instance.hidden))
+    assert result.stopped == "target"
+    assert result.metrics.significant and result.metrics.overlap > 0.9
 
 
 def test_mixed_arities_with_a_hub():
@@ -180,7 +180,8 @@ def test_the_karate_club():
     club = nx.karate_club_graph()
     sides = np.array(solve(planted.read(club, "bisection")).assignment)
     truth = np.array([1 if club.nodes[v]["club"] == "Officer" else -1 for v in club])
-    assert abs(sides @ truth) >= 32
+    # Member 8 had more friends in the club that he did not join, and member 9 one in each.
+    assert set(np.flatnonzero(sides * sides[-1] != truth)) <= {8, 9}
 
 
 @pytest.mark.parametrize(
