@@ -24,7 +24,7 @@ bench: .venv/peers redis
 	$(BIN)/python -m benchmarks $(if $(QUICK),--quick) $(if $(INSTANCES),--instances $(INSTANCES)) $(ARGS)
 
 openapi: .venv/run
-	$(BIN)/python -c 'from planted_service.app import openapi_text; print(openapi_text(), end="")' > openapi/openapi.json
+	$(BIN)/python -c 'from planted_service.web.app import openapi_text; print(openapi_text(), end="")' > openapi/openapi.json
 
 figures: .venv/run
 	scripts/figures

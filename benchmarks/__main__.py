@@ -18,7 +18,7 @@ arguments = parser.parse_args()
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # equal cores for all
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))  # for its harness of processes
-importlib.import_module("planted_service.roles").compile_kernels()
+importlib.import_module("planted_service.processes.roles").compile_kernels()
 importlib.import_module("planted.local")
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

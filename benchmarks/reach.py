@@ -6,8 +6,8 @@ from unittest import mock
 
 import planted
 from benchmarks.measure import on_fresh_seeds, span, untold
-from planted.solvers.clique import tabu
-from planted.solvers.xor import chains
+from planted.problems.clique.search import tabu
+from planted.problems.xor.search import chains
 
 COLUMNS = ["instance", "recovered", "median time to find", "and to end"]
 

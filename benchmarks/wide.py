@@ -17,7 +17,7 @@ from harness import environment
 import planted
 from benchmarks.measure import span, timed, untold
 from benchmarks.service import serving
-from planted.specs.catalog import SOLVERS
+from planted.problems import PROBLEMS
 
 COLUMNS = ["what", "usual", "ten times"]
 
@@ -87,11 +87,8 @@ def generators(settings):
 def solvers(settings):
     for name, model in MODELS.items():
         shape = model(10**6)
-        for solver in SOLVERS:
-            if shape["problem"] not in solver.problems or solver.arity not in (
-                None,
-                shape.get("arity"),
-            ):
+        for solver in PROBLEMS[shape["problem"]].solvers:
+            if solver.arity not in (None, shape.get("arity")):
                 continue
 
             def prepare(m):

@@ -7,7 +7,7 @@ the same requests to a service.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from planted.errors import InvalidInput, JobFailed, PlantedError, ServiceError, TooLarge
+from planted.core.errors import InvalidInput, JobFailed, PlantedError, ServiceError, TooLarge
 
 if TYPE_CHECKING:
     from planted.client import Client

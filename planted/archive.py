@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted.graph import DenseGraph, Graph, SparseGraph
+from planted.data.graph import DenseGraph, Graph, SparseGraph
+from planted.data.system import XorSystem
 from planted.instance import Instance
 from planted.kernels.vector import aligned_zeros
 from planted.specs.results import InstanceInfo
-from planted.system import XorSystem
 
 
 def describe(instance: Instance, instance_id: str) -> InstanceInfo:
-    data = instance.data
     return InstanceInfo(
         id=instance_id,
         problem=instance.problem,
@@ -27,7 +26,7 @@ def describe(instance: Instance, instance_id: str) -> InstanceInfo:
         format=instance.format,
         notes=list(instance.notes),
         model=instance.model,
-        arities=list(data.reduced.distinct_arities) if isinstance(data, XorSystem) else None,
+        arities=list(instance.arities) if isinstance(instance.data, XorSystem) else None,
     )
 
 

@@ -4,15 +4,18 @@ import os
 import sys
 import time
 import uuid
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, Self, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Self, TypeVar, Unpack
 
 import httpx
 from tqdm.auto import tqdm
 
-from planted.errors import JobFailed, ServiceError
+from planted.core.errors import JobFailed, ServiceError
+from planted.core.spec import Spec, fields_for, plain
 from planted.sources import as_file
-from planted.specs.base import Problem, Spec, plain
+from planted.specs.keywords import Grid, JobFields, ModelFields, Rule, SolverOptions, Solvers
+from planted.specs.names import ProblemName
+from planted.specs.requests import SolveSettings, Upload
 from planted.specs.results import (
     ENDED,
     InstanceInfo,
@@ -26,10 +29,18 @@ from planted.specs.results import (
     Status,
     SweepResult,
 )
+from planted.specs.sweeps import SweepRequest, ThresholdRequest
 
 InstanceRef = InstanceInfo | str
 JobRef = JobSummary | str
 Reply = TypeVar("Reply", bound=Spec)
+
+_REPLY_SECONDS = 600  # in which a service reads the largest upload
+_CONNECT_SECONDS = 5
+_PASSING_STATUSES = (429, 502, 503, 504)  # of a service that is busy or restarting
+_FIRST_PAUSE_SECONDS = 0.2  # between tries; it doubles
+_LONGEST_PAUSE_SECONDS = 2
+_FIRST_CONTACT_SECONDS = 2  # a service that has never answered is more likely mistyped
 
 
 def _id(thing: InstanceRef | JobRef) -> str:
@@ -42,10 +53,12 @@ def _parsed(kind: type[Reply], response: httpx.Response) -> Reply:
 
 
 class Client:
-    """The fields of each request are those of its route.
+    """Sends the library's requests to a service. The keywords mean the same in both.
 
     A request that meets an outage is tried again for up to `patience_seconds`. Every submission
     carries an idempotency key, so trying again never makes a second job.
+
+    >>> client = planted.Client("http://127.0.0.1:8000")
     """
 
     def __init__(
@@ -62,12 +75,14 @@ class Client:
             self._http = httpx.Client(
                 base_url=url if "://" in url else f"http://{url}",
                 headers={"Authorization": f"Bearer {key}"} if key else {},
-                timeout=httpx.Timeout(600, connect=5),
+                timeout=httpx.Timeout(_REPLY_SECONDS, connect=_CONNECT_SECONDS),
                 transport=transport,
             )
         except httpx.InvalidURL as error:
             raise ServiceError(f"{url} is not a URL: {error}") from None
-        self._patience, self._progress, self._has_answered = patience_seconds, progress, False
+        self._patience = patience_seconds
+        self._progress = progress
+        self._has_answered = False
 
     def __enter__(self) -> Self:
         return self
@@ -75,35 +90,10 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def _call(
-        self, method: str, path: str, *, repeatable: bool = True, **parts: Any
-    ) -> httpx.Response:
-        parts["params"] = {k: v for k, v in parts.get("params", {}).items() if v is not None}
-        began, pause = time.monotonic(), 0.1
-        while True:
-            try:
-                reply = self._http.request(method, f"/v1{path}", **parts)
-            except httpx.TransportError as error:
-                failure = ServiceError(f"cannot reach {self._http.base_url}: {error}")
-                may_retry = repeatable or isinstance(error, httpx.ConnectError)
-            else:
-                self._has_answered = True
-                if reply.is_success:
-                    return reply
-                is_ours = "problem+json" in reply.headers.get("content-type", "")
-                detail = reply.json()["detail"] if is_ours else f"HTTP {reply.status_code}"
-                failure = ServiceError(detail, reply.status_code)
-                may_retry = repeatable and reply.status_code in (429, 502, 503, 504)
-            # A service that has never answered is more likely mistyped than restarting.
-            patience = self._patience if self._has_answered else min(self._patience, 2)
-            if not may_retry or time.monotonic() - began > patience:
-                raise failure
-            time.sleep(pause := min(2 * pause, 2))
-
     def upload(
         self,
-        source: Any,
-        problem: Problem,
+        source: object,
+        problem: ProblemName,
         *,
         format: str | None = None,
         header: bool | None = None,
@@ -115,64 +105,190 @@ class Client:
         filename: str = "",
         expires_in: float | None = None,
     ) -> InstanceInfo:
-        """Store a path, bytes, a networkx graph, a matrix or arrays (see `as_file`)."""
+        """Store whatever `planted.read` takes.
+
+        >>> friends = client.upload(b"Ana Bo\\nBo Cy\\nCy Ana\\nCy Dee\\n", "clique")
+        >>> friends.n, friends.m
+        (4, 4)
+        """
+        query = fields_for(Upload, locals())
         file = as_file(source, format)
-        query = {
-            "problem": problem,
-            "format": file.format,
-            "filename": filename or file.name,
-            "header": header,
-            "weight": weight,
-            "weights": weights,
-            "min_weight": min_weight,
-            "repeats": repeats,
-            "loops": loops,
-            "expires_in": expires_in,
-        }
+        query |= {"format": file.format, "filename": filename or file.name}
         reply = self._call("POST", "/instances", params=query, content=file.data)
         return _parsed(InstanceInfo, reply)
 
-    def generate(self, **model: Any) -> InstanceInfo:
-        reply = self._call("POST", "/instances/generate", json=plain(model))
-        return _parsed(InstanceInfo, reply)
+    def generate(
+        self,
+        *,
+        problem: str,
+        n: int,
+        seed: int | None = None,
+        blind: bool = False,
+        expires_in: float | None = None,
+        **parameters: float,
+    ) -> InstanceInfo:
+        """Draw an instance and store it. If it is `blind`, its truth stays secret.
+
+        >>> client.generate(problem="clique", n=100, k=20, seed=1).model.seed
+        1
+        """
+        model = {"problem": problem, "n": n, "seed": seed, **parameters}
+        request = plain(model | {"blind": blind, "expires_in": expires_in})
+        return _parsed(InstanceInfo, self._call("POST", "/instances/generate", json=request))
 
     def download(self, instance: InstanceRef, format: str = "dimacs") -> bytes:
+        """A stored instance as a file.
+
+        >>> client.download(client.upload(b"Ana Bo", "clique")).splitlines()
+        [b'p edge 2 1', b'e 1 2']
+        """
         path = f"/instances/{_id(instance)}/file"
         return self._call("GET", path, params={"format": format}).content
 
     def truth(self, instance: InstanceRef) -> Solution:
-        reply = self._call("GET", f"/instances/{_id(instance)}/truth")
-        return _parsed(Solution, reply)
+        """What was planted in a generated instance.
 
-    def score(self, instance: InstanceRef, **solution: Any) -> Score:
-        """Score your own `assignment=` or `vertices=`. A blind instance allows only a few."""
+        >>> len(client.truth(client.generate(problem="clique", n=100, k=20)).vertices)
+        20
+        """
+        return _parsed(Solution, self._call("GET", f"/instances/{_id(instance)}/truth"))
+
+    def score(
+        self,
+        instance: InstanceRef,
+        *,
+        assignment: Iterable[int] | None = None,
+        vertices: Iterable[str | int] | None = None,
+    ) -> Score:
+        """The metrics of your own answer. A blind instance allows only a few scores.
+
+        >>> client.score(client.upload(b"a b\\nb c\\n", "maxcut"), assignment=[1, -1, 1]).cut
+        2
+        """
+        solution = plain(fields_for(Solution, locals()))
         path = f"/instances/{_id(instance)}/score"
-        reply = self._call("POST", path, json=plain(solution), repeatable=False)
-        return _parsed(Score, reply)
+        return _parsed(Score, self._call("POST", path, json=solution, repeatable=False))
 
     def delete_instance(self, instance: InstanceRef) -> None:
+        """Jobs that already use it still finish.
+
+        >>> client.delete_instance(client.upload(b"Ana Bo", "clique"))
+        """
         self._call("DELETE", f"/instances/{_id(instance)}")
 
-    def submit(self, kind: Kind, **request: Any) -> Job:
-        """Start a job without waiting for it."""
-        return self._submit(f"/jobs/{kind}", request, 0)
+    def solve(
+        self,
+        instance: InstanceRef | ModelFields,
+        *,
+        solver: str = "auto",
+        options: SolverOptions | None = None,
+        time_limit: float = 10,
+        target: float | None = None,
+        seed: int | None = None,
+        threads: int = 1,
+        expires_in: float | None = None,
+    ) -> SolveResult:
+        """Solve a stored instance or a model, and wait.
+
+        >>> client.solve(client.upload(b"Ana Bo\\nBo Cy\\nCy Ana\\nCy Dee\\n", "clique")).vertices
+        ['Ana', 'Bo', 'Cy']
+        """
+        request = fields_for(SolveSettings, locals()) | {"expires_in": expires_in}
+        if isinstance(instance, Mapping):
+            request["model"] = instance
+        else:
+            request["instance"] = _id(instance)
+        return SolveResult.model_validate(self._finish("solve", request))
+
+    def sweep(
+        self,
+        *,
+        model: ModelFields,
+        grid: Grid | None = None,
+        solvers: Solvers = ("auto",),
+        trials: int = 100,
+        width: float | None = None,
+        success: Rule | None = None,
+        time_limit: float = 10,
+        seed: int | None = None,
+        title: str | None = None,
+        metric: str = "rate",
+        expires_in: float | None = None,
+    ) -> SweepResult:
+        """Run a sweep on the service's workers, and wait.
+
+        >>> model = {"problem": "clique", "n": 200}
+        >>> result = client.sweep(model=model, grid={"k": [5, 50]}, solvers=["spectral"], seed=1)
+        >>> [point.rate for point in result.points]
+        [0.0, 1.0]
+        """
+        request = fields_for(SweepRequest, locals())
+        return SweepResult.model_validate(self._finish("sweep", request))
+
+    def threshold(
+        self,
+        *,
+        model: ModelFields,
+        vary: str,
+        range: Sequence[float],
+        grid: Grid | None = None,
+        solvers: Solvers = ("auto",),
+        level: float = 0.5,
+        precision: float = 0.05,
+        max_trials: int = 4000,
+        success: Rule | None = None,
+        time_limit: float = 10,
+        seed: int | None = None,
+        title: str | None = None,
+        metric: str = "rate",
+        expires_in: float | None = None,
+    ) -> SweepResult:
+        """Search for thresholds on the service's workers, and wait.
+
+        >>> model = {"problem": "clique", "n": 200}
+        >>> result = client.threshold(model=model, vary="k", range=[5, 50], solvers=["amp"], seed=1)
+        >>> result.thresholds[0].outcome
+        'found'
+        """
+        request = fields_for(ThresholdRequest, locals())
+        return SweepResult.model_validate(self._finish("threshold", request))
+
+    def submit(self, kind: Kind, **request: Unpack[JobFields]) -> Job:
+        """Start a job without waiting for it. The keywords are those of its kind.
+
+        >>> job = client.submit("solve", model={"problem": "clique", "n": 100, "k": 20})
+        >>> job.kind
+        'solve'
+        """
+        return self._submit(f"/jobs/{kind}", request, wait=0)
 
     def extend(self, job: JobRef, trials: int) -> Job:
-        """Start a job that adds trials to a finished sweep."""
-        return self._submit(f"/jobs/{_id(job)}/extend", {"trials": trials}, 0)
+        """Start a job that adds trials to a finished sweep.
 
-    def _submit(self, path: str, request: Mapping[str, Any], wait: int) -> Job:
-        headers = {"Idempotency-Key": uuid.uuid4().hex, "Prefer": f"wait={wait}"}
-        reply = self._call("POST", path, json=plain(request), headers=headers)
-        return _parsed(Job, reply)
+        >>> job = client.submit("sweep", model={"problem": "clique", "n": 50, "k": 20}, trials=3)
+        >>> longer = client.extend(client.wait(job), 2)
+        >>> client.wait(longer).result.points[0].trials
+        5
+        """
+        return self._submit(f"/jobs/{_id(job)}/extend", {"trials": trials}, wait=0)
 
     def job(self, job: JobRef, *, wait: int = 0) -> Job:
-        """The job as it stands, with a sweep's points so far."""
+        """The job as it stands, or once it ends if that is within `wait` seconds.
+
+        >>> job = client.submit("solve", model={"problem": "clique", "n": 100, "k": 20})
+        >>> client.job(job.id, wait=300).status
+        'succeeded'
+        """
         reply = self._call("GET", f"/jobs/{_id(job)}", headers={"Prefer": f"wait={wait}"})
         return _parsed(Job, reply)
 
     def wait(self, job: JobRef) -> Job:
-        """Wait for a job, or for its id from another day. Raises `JobFailed` unless it succeeds."""
+        """Wait for a job, or for its id from another day. Raises `JobFailed` unless it succeeds.
+
+        >>> job = client.submit("solve", model={"problem": "clique", "n": 100, "k": 20})
+        >>> client.wait(job.id).result.metrics.size
+        20
+        """
         state = job if isinstance(job, Job) else self.job(job)
         if state.status not in ENDED:
             hidden = not self._progress
@@ -184,31 +300,19 @@ class Client:
                     bar.total = state.progress.total
                     bar.update(state.progress.done - bar.n)
         if state.status != "succeeded":
-            raise JobFailed(
-                f"job {state.id} {state.status}" + f": {state.error}" * bool(state.error)
-            )
+            cause = f": {state.error}" if state.error else ""
+            raise JobFailed(f"job {state.id} {state.status}{cause}")
         return state
-
-    def solve(self, instance: InstanceRef | Mapping[str, Any], **settings: Any) -> SolveResult:
-        """Solve a stored instance or a model, and wait."""
-        subject = (
-            {"model": instance} if isinstance(instance, Mapping) else {"instance": _id(instance)}
-        )
-        return SolveResult.model_validate(self._finish("solve", subject | settings))
-
-    def sweep(self, **request: Any) -> SweepResult:
-        return SweepResult.model_validate(self._finish("sweep", request))
-
-    def threshold(self, **request: Any) -> SweepResult:
-        return SweepResult.model_validate(self._finish("threshold", request))
-
-    def _finish(self, kind: Kind, request: Mapping[str, Any]) -> object:
-        return self.wait(self._submit(f"/jobs/{kind}", request, 1)).result
 
     def jobs(
         self, *, status: Status | None = None, kind: Kind | None = None
     ) -> Iterator[JobSummary]:
-        """Newest first."""
+        """Every stored job, newest first.
+
+        >>> job = client.submit("solve", model={"problem": "clique", "n": 100, "k": 20})
+        >>> next(client.jobs(kind="solve")).title
+        'clique, n = 100: auto'
+        """
         query: dict[str, str | None] = {"status": status, "kind": kind}
         while True:
             page = _parsed(JobPage, self._call("GET", "/jobs", params=query))
@@ -218,11 +322,81 @@ class Client:
             query["cursor"] = page.next_cursor
 
     def cancel(self, job: JobRef) -> Job:
+        """Stop a job. A sweep keeps the trials that it has reported.
+
+        >>> job = client.submit("sweep", model={"problem": "clique", "n": 900, "k": 0}, trials=9999)
+        >>> client.cancel(job).status
+        'canceled'
+        """
         return _parsed(Job, self._call("POST", f"/jobs/{_id(job)}/cancel"))
 
     def delete_job(self, job: JobRef) -> None:
+        """Delete a job and its results, and cancel it first if need be.
+
+        >>> client.delete_job(client.submit("solve", model={"problem": "clique", "n": 9, "k": 3}))
+        """
         self._call("DELETE", f"/jobs/{_id(job)}")
 
-    def export(self, job: JobRef, name: str, **query: str | None) -> bytes:
-        """`points.csv`, `trials.csv`, `plot.svg` or `plot.png`."""
+    def export(
+        self,
+        job: JobRef,
+        name: str,
+        *,
+        metric: str | None = None,
+        x: str | None = None,
+        kind: Literal["curves", "heatmap", "thresholds"] | None = None,
+    ) -> bytes:
+        """`points.csv`, `trials.csv`, `plot.svg` or `plot.png`. The keywords are for plots.
+
+        >>> job = client.submit("sweep", model={"problem": "clique", "n": 50, "k": 20}, trials=3)
+        >>> client.export(client.wait(job), "points.csv")[:28]
+        b'solver,trials,successes,rate'
+        """
+        query = {"metric": metric, "x": x, "kind": kind}
         return self._call("GET", f"/jobs/{_id(job)}/{name}", params=query).content
+
+    def _finish(self, kind: Kind, request: Mapping[str, object]) -> object:
+        """Waiting a second at once spares a quick job its second request."""
+        return self.wait(self._submit(f"/jobs/{kind}", request, wait=1)).result
+
+    def _submit(self, path: str, request: Mapping[str, object], *, wait: int) -> Job:
+        headers = {"Idempotency-Key": uuid.uuid4().hex, "Prefer": f"wait={wait}"}
+        return _parsed(Job, self._call("POST", path, json=plain(request), headers=headers))
+
+    def _call(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: object = None,
+        content: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        repeatable: bool = True,
+    ) -> httpx.Response:
+        query = {name: value for name, value in (params or {}).items() if value is not None}
+        began = time.monotonic()
+        pause = _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                reply = self._http.request(
+                    method, f"/v1{path}", params=query, json=json, content=content, headers=headers
+                )
+            except httpx.TransportError as error:
+                failure = ServiceError(f"cannot reach {self._http.base_url}: {error}")
+                may_retry = repeatable or isinstance(error, httpx.ConnectError)
+            else:
+                self._has_answered = True
+                if reply.is_success:
+                    return reply
+                is_ours = "problem+json" in reply.headers.get("content-type", "")
+                detail = reply.json()["detail"] if is_ours else f"HTTP {reply.status_code}"
+                failure = ServiceError(detail, reply.status_code)
+                may_retry = repeatable and reply.status_code in _PASSING_STATUSES
+            patience = self._patience
+            if not self._has_answered:
+                patience = min(patience, _FIRST_CONTACT_SECONDS)
+            if not may_retry or time.monotonic() - began > patience:
+                raise failure
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

@@ -1,22 +1,27 @@
 """An instance: the data that a solver sees, and beside it all that a solver must not."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from planted.errors import InvalidInput
-from planted.graph import Graph
-from planted.specs.base import Problem
-from planted.specs.models import Model
+from planted.core.answers import ANSWER_KINDS, AnswerKind
+from planted.core.errors import InvalidInput
+from planted.core.model import Model
+from planted.core.problem import Problem
+from planted.core.scorer import BaseScorer
+from planted.data.graph import Graph
+from planted.data.system import XorSystem
+from planted.methods.source import Source
+from planted.problems import PROBLEMS
+from planted.specs.names import ProblemName
 from planted.specs.results import Solution
-from planted.system import XorSystem
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
-    problem: Problem
+    problem: ProblemName
     data: XorSystem | Graph
     labels: list[str] | None = None  # the file's own names; None stands for 1 to n
     format: str | None = None
@@ -35,33 +40,49 @@ class Instance:
     @property
     def truth(self) -> NDArray[Any] | list[str] | None:
         """What was planted, in the form that `score` takes: ±1, or the names of a clique."""
-        if self.hidden is not None and self.problem == "clique":
+        if self.hidden is not None and self.answer_kind.is_by_name:
             return self.names(self.hidden)
         return self.hidden
+
+    @property
+    def definition(self) -> Problem:
+        return PROBLEMS[self.problem]
+
+    @property
+    def answer_kind(self) -> AnswerKind:
+        return ANSWER_KINDS[self.definition.answer]
+
+    @property
+    def arities(self) -> tuple[int, ...]:
+        """Those of the equations that a solver would be given."""
+        return self.data.reduced.distinct_arities if isinstance(self.data, XorSystem) else ()
+
+    @cached_property
+    def scorer(self) -> BaseScorer[Any]:
+        scorer: BaseScorer[Any] = self.definition.load("score").Scorer(self.data)
+        return scorer
 
     def names(self, vertices: NDArray[Any]) -> list[str]:
         if self.labels is None:
             return [str(vertex + 1) for vertex in vertices.tolist()]
         return [self.labels[vertex] for vertex in vertices.tolist()]
 
+    def answer_fields(self, answer: NDArray[Any]) -> dict[str, Any]:
+        """An answer as the field of a `Solution`."""
+        return {self.answer_kind.field: self.answer_kind.to_user(answer, self.names)}
+
     def to_solution(self, answer: NDArray[Any]) -> Solution:
-        if self.problem == "clique":
-            return Solution(vertices=self.names(answer))
-        return Solution(assignment=answer.tolist())
+        return Solution(**self.answer_fields(answer))
 
     def from_solution(self, solution: Solution) -> NDArray[Any]:
         """A user's answer as an array, once it is known to fit this instance."""
-        field = "vertices" if self.problem == "clique" else "assignment"
-        given = getattr(solution, field)
-        if given is None:
+        field = self.answer_kind.field
+        if (given := getattr(solution, field)) is None:
             raise InvalidInput(f"{field}: a {self.problem} instance is answered with `{field}`")
-        if self.problem != "clique":
-            if len(given) != self.n:
-                raise InvalidInput(f"assignment: {len(given)} values for n = {self.n}")
-            return np.array(given, np.int8)
-        place = {name: vertex for vertex, name in enumerate(self.names(np.arange(self.n)))}
-        if unknown := [name for name in given if name not in place]:
-            raise InvalidInput(f"vertices: no vertex is named {unknown[0]!r:.60}")
-        if len(set(given)) < len(given):
-            raise InvalidInput("vertices: a name is repeated")
-        return np.array(sorted(place[name] for name in given), np.int32)
+        return self.answer_kind.from_user(given, self.n, self.names)
+
+
+def draw(model: Model) -> Instance:
+    """The model's instance. Without a seed it is one that nobody can draw again."""
+    data, hidden = PROBLEMS[model.problem].load("draw").draw(model, Source(model.seed))
+    return Instance(model.problem, data, model=model, hidden=hidden)

@@ -1,36 +1,41 @@
 """The service's requests, run in this process: the same code, and the same results."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from planted import scoring
-from planted.formats import read_instance, write_instance
-from planted.instance import Instance
-from planted.models import draw
+from planted.core.spec import fields_for, parse
+from planted.formats import build_instance, read_instance, write_instance
+from planted.instance import Instance, draw
 from planted.solving import Interrupt, solve_instance
-from planted.sources import as_file
-from planted.specs.base import Problem, parse
+from planted.sources import Arrays, take
+from planted.specs.keywords import Grid, ModelFields, Rule, SolverOptions, Solvers
+from planted.specs.metrics import Metrics
 from planted.specs.models import parse_model
+from planted.specs.names import ProblemName
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
-from planted.specs.results import Metrics, Solution, SolveResult, SweepResult
+from planted.specs.results import Solution, SolveResult, SweepResult
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
 from planted.sweeps.plan import Plan
 from planted.sweeps.runner import LocalRun
 
 
-def generate(**model: Any) -> Instance:
+def generate(*, problem: str, n: int, seed: int | None = None, **parameters: float) -> Instance:
     """Draw an instance. Its `model` holds the seed, and its `truth` what was planted.
 
-    >>> generate(problem="clique", n=100, k=20, seed=1).n
-    100
+    The other parameters are those of the problem's model, which docs/api.md lists.
+
+    >>> instance = planted.generate(problem="clique", n=100, k=20, seed=1)
+    >>> instance.n, len(instance.truth)
+    (100, 20)
     """
-    return draw(parse_model(model).seeded())
+    return _draw({"problem": problem, "n": n, "seed": seed, **parameters})
 
 
 def read(
-    source: Any,
-    problem: Problem,
+    source: object,
+    problem: ProblemName,
     *,
     format: str | None = None,
     header: bool | None = None,
@@ -40,50 +45,128 @@ def read(
     repeats: Literal["sum"] | None = None,
     loops: Literal["drop"] | None = None,
 ) -> Instance:
-    """An instance from a path, bytes, a networkx graph, a matrix or arrays (see `as_file`)."""
-    file = as_file(source, format)
-    settings = {
-        "problem": problem,
-        "format": file.format,
-        "filename": file.name,
-        "header": header,
-        "weight": weight,
-        "weights": weights,
-        "min_weight": min_weight,
-        "repeats": repeats,
-        "loops": loops,
-    }
-    return read_instance(file.data, parse(ReadSettings, settings))
+    """An instance from a path, a file's bytes, a networkx graph, a matrix or arrays.
+
+    docs/formats.md describes the files and the keywords. `notes` lists what was merged or dropped.
+
+    >>> instance = planted.read(b"Ana Bo\\nBo Cy\\nCy Bo\\n", "clique")
+    >>> instance.labels, instance.notes
+    (['Ana', 'Bo', 'Cy'], ('1 repeated or reversed edge merged',))
+    """
+    given = fields_for(ReadSettings, locals())
+    taken = take(source, format)
+    if isinstance(taken, Arrays):
+        return build_instance(taken, parse(ReadSettings, given))
+    settings = parse(ReadSettings, given | {"format": taken.format, "filename": taken.name})
+    return read_instance(taken.data, settings)
 
 
 def write(instance: Instance, format: str = "dimacs") -> bytes:
+    """The instance as a file.
+
+    >>> print(planted.write(planted.read(b"Ana Bo", "clique")).decode(), end="")
+    p edge 2 1
+    e 1 2
+    """
     return b"".join(write_instance(instance, format))
 
 
-def solve(instance: Instance | Mapping[str, Any], **settings: Any) -> SolveResult:
-    """Solve an instance, or a model. The settings are those of `POST /v1/jobs/solve`.
+def solve(
+    instance: Instance | ModelFields,
+    *,
+    solver: str = "auto",
+    options: SolverOptions | None = None,
+    time_limit: float = 10,
+    target: float | None = None,
+    seed: int | None = None,
+    threads: int = 1,
+) -> SolveResult:
+    """Solve an instance, or one drawn from a model.
 
-    >>> solve({"problem": "clique", "n": 100, "k": 20, "seed": 1}).metrics.exact
-    True
+    After `time_limit` seconds it returns its best so far. With a `target` it goes on until the
+    size or cut is at least that, or the weight unsatisfied at most that.
+
+    >>> result = planted.solve({"problem": "clique", "n": 100, "k": 20, "seed": 1})
+    >>> result.metrics.size, result.metrics.exact
+    (20, True)
     """
-    checked = parse(SolveSettings, settings)
-    drawn = instance if isinstance(instance, Instance) else generate(**instance)
-    return solve_instance(drawn, checked, Interrupt())
+    settings = parse(SolveSettings, fields_for(SolveSettings, locals()))
+    drawn = instance if isinstance(instance, Instance) else _draw(instance)
+    return solve_instance(drawn, settings, Interrupt())
 
 
-def score(instance: Instance, **solution: Any) -> Metrics:
-    """The metrics of your own `assignment=` or `vertices=`."""
-    return scoring.score(instance, parse(Solution, solution))
+def score(
+    instance: Instance,
+    *,
+    assignment: Iterable[int] | None = None,
+    vertices: Iterable[str | int] | None = None,
+) -> Metrics:
+    """The metrics of your own answer: ±1 for each variable, or the names of a clique.
+
+    >>> triangle = planted.read(b"a b\\nb c\\nc a\\n", "maxcut")
+    >>> planted.score(triangle, assignment=[1, 1, -1]).cut
+    2
+    """
+    return scoring.score(instance, parse(Solution, fields_for(Solution, locals())))
 
 
-def sweep(**request: Any) -> SweepResult:
-    """Run a sweep on one core. The fields are those of `POST /v1/jobs/sweep`."""
-    return _finish(parse(SweepRequest, request))
+def sweep(
+    *,
+    model: ModelFields,
+    grid: Grid | None = None,
+    solvers: Solvers = ("auto",),
+    trials: int = 100,
+    width: float | None = None,
+    success: Rule | None = None,
+    time_limit: float = 10,
+    seed: int | None = None,
+    title: str | None = None,
+    metric: str = "rate",
+    expires_in: float | None = None,
+) -> SweepResult:
+    """Run solvers on the same instances at every point of a grid, on one core.
+
+    docs/sweeps.md describes the keywords. `expires_in` matters only on a service.
+
+    >>> model = {"problem": "clique", "n": 200}
+    >>> result = planted.sweep(model=model, grid={"k": [5, 50]}, solvers=["spectral"], seed=1)
+    >>> [point.rate for point in result.points]
+    [0.0, 1.0]
+    """
+    return _finish(parse(SweepRequest, fields_for(SweepRequest, locals())))
 
 
-def threshold(**request: Any) -> SweepResult:
-    """Search for thresholds on one core. The fields are those of `POST /v1/jobs/threshold`."""
-    return _finish(parse(ThresholdRequest, request))
+def threshold(
+    *,
+    model: ModelFields,
+    vary: str,
+    range: Sequence[float],
+    grid: Grid | None = None,
+    solvers: Solvers = ("auto",),
+    level: float = 0.5,
+    precision: float = 0.05,
+    max_trials: int = 4000,
+    success: Rule | None = None,
+    time_limit: float = 10,
+    seed: int | None = None,
+    title: str | None = None,
+    metric: str = "rate",
+    expires_in: float | None = None,
+) -> SweepResult:
+    """Find the value of `vary` at which the rate of success crosses `level`, on one core.
+
+    docs/sweeps.md describes the keywords. `expires_in` matters only on a service.
+
+    >>> model = {"problem": "clique", "n": 200}
+    >>> result = planted.threshold(model=model, vary="k", range=[5, 50], solvers=["amp"], seed=1)
+    >>> result.thresholds[0].outcome
+    'found'
+    """
+    return _finish(parse(ThresholdRequest, fields_for(ThresholdRequest, locals())))
+
+
+def _draw(model: ModelFields) -> Instance:
+    return draw(parse_model(model).seeded())
 
 
 def _finish(request: SweepRequest | ThresholdRequest) -> SweepResult:

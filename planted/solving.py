@@ -1,24 +1,24 @@
 """The one path from an instance and a solver's name to a scored answer."""
 
-import importlib
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from planted import scoring
-from planted.arrays import Int64s, Singles
+from planted.core.problem import Solver
+from planted.core.run import Answer, Run
+from planted.core.spec import Spec, derive_seed
 from planted.instance import Instance
-from planted.kernels.alarm import CANCELED, HEARD, new_alarm
-from planted.solvers.contract import Answer, Run, signs
-from planted.specs.base import Spec, derive_seed
-from planted.specs.catalog import Solver, find_solver
+from planted.kernels.arrays import Singles
+from planted.kernels.deadline import CANCELED, CUT_SHORT, Deadline, new_deadline
+from planted.problems import PROBLEMS
+from planted.specs.metrics import Metrics
 from planted.specs.requests import SolveSettings
-from planted.specs.results import Metrics, SolveResult, Stopped
-from planted.system import XorSystem
+from planted.specs.results import SolveResult, Stopped
+
+_CONFIDENCE_DIGITS = 4  # more would only lengthen the reply
 
 
 class Interrupt:
@@ -26,17 +26,17 @@ class Interrupt:
 
     def __init__(self) -> None:
         self.is_set = False
-        self._alarm = new_alarm(0)
+        self._deadline = new_deadline(0)
 
     def set(self) -> None:
         self.is_set = True
-        self._alarm[CANCELED] = 1
+        self._deadline[CANCELED] = 1
 
-    def alarm(self, seconds: float) -> Int64s:
-        self._alarm = alarm = new_alarm(seconds)
+    def deadline(self, seconds: float) -> Deadline:
+        self._deadline = deadline = new_deadline(seconds)
         if self.is_set:
-            alarm[CANCELED] = 1
-        return alarm
+            deadline[CANCELED] = 1
+        return deadline
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,14 @@ class Attempt:
     confidence: Singles | None
 
 
-def load_solver(solver: Solver) -> Callable[[Any, Any, Run], Answer]:
-    """Importing a solver compiles its kernels, or reads them from the cache."""
-    module = importlib.import_module(f"planted.solvers.{solver.module}")
-    solve: Callable[[Any, Any, Run], Answer] = module.solve
-    return solve
+def load_everything() -> None:
+    """Compile the kernels of every problem, or read them from the cache."""
+    for problem in PROBLEMS.values():
+        problem.load("score")
+        if problem.model:
+            problem.load("draw")
+        for solver in problem.solvers:
+            solver.load()
 
 
 def default_seed(instance: Instance) -> int:
@@ -71,34 +74,48 @@ def attempt(
     target: float | None = None,
     threads: int = 1,
 ) -> Attempt:
-    solve, data = load_solver(solver), instance.data
-    began, alarm = time.perf_counter(), interrupt.alarm(time_limit)
-    goal = _solver_target(instance, target)
-    run = Run(seed=seed, alarm=alarm, target=goal, threads=threads, time_limit=time_limit)
-    found = solve(data.reduced if isinstance(data, XorSystem) else data, options, run)
+    """Solve and score. `options` must have been prepared for this solver and instance."""
+    solve = solver.load().solve
+    scorer = instance.scorer
+    began = time.perf_counter()
+    deadline = interrupt.deadline(time_limit)
+    run = Run(
+        scorer.objective(),
+        seed=seed,
+        deadline=deadline,
+        target=None if target is None else scorer.solver_target(target),
+        threads=threads,
+        time_limit=time_limit,
+    )
+    found: Answer = solve(scorer.solver_data(), options, run)
     seconds = time.perf_counter() - began
 
-    is_clique = instance.problem == "clique"
-    answer = np.sort(found.values).astype(np.int32) if is_clique else signs(found.values)
-    metrics = {"seconds": seconds, **found.metrics, **scoring.measure(instance, answer)}
+    answer = instance.answer_kind.from_solver(found.values)
+    metrics = {
+        "seconds": seconds,
+        **scorer.solver_metrics(found),
+        **scoring.measure(instance, answer),
+    }
     metrics["optimal"] |= found.optimal
-    if instance.problem == "xor":
-        metrics["undecided"] = instance.n - int(np.count_nonzero(found.values))
-    if isinstance(data, XorSystem) and "consistent" in metrics:
-        metrics["consistent"] &= _unavoidable(data) == 0
-    return Attempt(answer, metrics, _why_stopped(data, metrics, target, alarm), found.confidence)
+    stopped: Stopped = "finished"
+    if target is not None and scorer.reaches(metrics, target):
+        stopped = "target"
+    elif metrics["optimal"]:
+        stopped = "optimal"
+    elif deadline[CUT_SHORT]:
+        stopped = "canceled" if deadline[CANCELED] else "time_limit"
+    return Attempt(answer, metrics, stopped, found.confidence)
 
 
 def solve_instance(
     instance: Instance, settings: SolveSettings, interrupt: Interrupt
 ) -> SolveResult:
-    data, told = instance.data, instance.model.told if instance.model else {}
-    arities = data.reduced.distinct_arities if isinstance(data, XorSystem) else ()
-    options = settings.check(instance.problem, told, arities)
+    told = instance.model.told if instance.model else {}
+    options = settings.check(instance.problem, told, instance.arities)
     seed = default_seed(instance) if settings.seed is None else settings.seed
     done = attempt(
         instance,
-        find_solver(instance.problem, settings.solver),
+        instance.definition.solver(settings.solver),
         options,
         seed=seed,
         time_limit=settings.time_limit,
@@ -106,53 +123,15 @@ def solve_instance(
         target=settings.target,
         threads=settings.threads,
     )
-    confidence, is_clique = done.confidence, instance.problem == "clique"
+    confidence = None
+    if done.confidence is not None:
+        confidence = done.confidence.astype(float).round(_CONFIDENCE_DIGITS).tolist()
     return SolveResult(
+        **instance.answer_fields(done.answer),
         solver=settings.solver,
         stopped=done.stopped,
         seed=seed,
-        assignment=None if is_clique else done.answer.tolist(),
-        vertices=instance.names(done.answer) if is_clique else None,
-        labels=None if is_clique else instance.labels,
-        confidence=None if confidence is None else confidence.astype(float).round(4).tolist(),
+        labels=None if instance.answer_kind.is_by_name else instance.labels,
+        confidence=confidence,
         metrics=Metrics(**done.metrics),
     )
-
-
-def _unavoidable(system: XorSystem) -> float:
-    """The weight of the equations that reduce to +1 = −1."""
-    if system.reduced.m == system.m:
-        return 0.0
-    ones = np.ones(system.n, np.int8)
-    return system.unsatisfied(ones) - system.reduced.unsatisfied(ones)
-
-
-def _solver_target(instance: Instance, target: float | None) -> float | None:
-    """For equations, the target as the most weight of the reduced system left unsatisfied."""
-    data = instance.data
-    if target is None or not isinstance(data, XorSystem):
-        return target
-    if instance.problem == "maxcut":
-        target = data.reduced.unsatisfied(np.ones(data.n, np.int8)) - target
-    else:
-        target -= _unavoidable(data)
-    return target + data.rounding
-
-
-def _why_stopped(
-    data: object, metrics: dict[str, Any], target: float | None, alarm: Int64s
-) -> Stopped:
-    if target is not None:
-        rounding = 2 * data.rounding if isinstance(data, XorSystem) else 0
-        if "unsatisfied" in metrics:
-            is_reached = metrics["unsatisfied"] <= target + rounding
-        else:
-            value = metrics["cut"] if "cut" in metrics else metrics["size"] * metrics["is_clique"]
-            is_reached = value >= target - rounding
-        if is_reached:
-            return "target"
-    if metrics["optimal"]:
-        return "optimal"
-    if alarm[HEARD]:
-        return "canceled" if alarm[CANCELED] else "time_limit"
-    return "finished"

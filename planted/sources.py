@@ -1,12 +1,16 @@
-"""Python's own graphs and arrays as files, so that they take the same path as any upload."""
+"""What `read` and `upload` take: a file, or one of Python's own graphs and arrays."""
 
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
+
+if TYPE_CHECKING:  # a client that only sends files never loads numpy
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class File(NamedTuple):
@@ -15,7 +19,31 @@ class File(NamedTuple):
     format: str | None = None
 
 
+class Arrays(NamedTuple):
+    """A graph or system that needs no parsing."""
+
+    labels: list[str]
+    rows: "NDArray[np.int32]"  # the vertices or variables of each edge or equation, from 0
+    weights: "NDArray[np.float64]"
+    is_system: bool = False
+
+    def as_file(self) -> File:
+        """In our own JSON, to be sent to a service."""
+        document = {
+            "n": len(self.labels),
+            "labels": self.labels,
+            "equations" if self.is_system else "edges": (self.rows + 1).tolist(),
+            "weights": self.weights.tolist(),
+        }
+        return File(json.dumps(document, separators=(",", ":")).encode(), "", "json")
+
+
 def as_file(source: Any, format: str | None) -> File:
+    taken = take(source, format)
+    return taken if isinstance(taken, File) else taken.as_file()
+
+
+def take(source: Any, format: str | None) -> File | Arrays:
     """`source` is one of:
 
     - a path, or a file's bytes;
@@ -45,33 +73,31 @@ def as_file(source: Any, format: str | None) -> File:
         ) from None
 
 
-def _json(document: dict[str, Any]) -> File:
-    return File(json.dumps(document, separators=(",", ":")).encode(), "", "json")
-
-
-def _from_networkx(graph: Any) -> File:
-    number = {vertex: place for place, vertex in enumerate(graph.nodes, 1)}
-    rows = list(graph.edges(data="weight", default=1))
-    return _json(
-        {
-            "n": len(number),
-            "labels": [str(vertex) for vertex in number],
-            "edges": [[number[u], number[v]] for u, v, _ in rows],
-            "weights": [float(weight) for _, _, weight in rows],
-        }
-    )
-
-
-def _from_equations(variables: Any, right_sides: Any) -> File:
+def _from_networkx(graph: Any) -> Arrays:
     import numpy as np
 
-    variables, right_sides = np.asarray(variables), np.asarray(right_sides, float)
-    if variables.ndim != 2 or variables.dtype.kind not in "iu" or not right_sides.all():
+    number_of = {vertex: number for number, vertex in enumerate(graph.nodes)}
+    ends: list[int] = []
+    weights = []
+    for u, v, weight in graph.edges(data="weight", default=1):
+        ends += number_of[u], number_of[v]
+        weights.append(float(weight))
+    labels = [str(vertex) for vertex in number_of]
+    return Arrays(labels, np.array(ends, np.int32).reshape(-1, 2), np.array(weights))
+
+
+def _from_equations(variables: Any, right_sides: Any) -> Arrays:
+    import numpy as np
+
+    variables = np.asarray(variables)
+    right_sides = np.array(right_sides, float)
+    is_table = variables.ndim == 2 and variables.dtype.kind in "iu" and (variables >= 0).all()
+    if not is_table or right_sides.shape != variables.shape[:1] or not right_sides.all():
         raise InvalidInput("expected an m × arity array of integers, and m right-hand sides of ±1")
     n = int(variables.max(initial=0)) + 1
     limits.require_at_most(n, limits.VERTICES, "variables")
-    rows, labels = (variables.astype(np.int64) + 1).tolist(), [str(i) for i in range(n)]
-    return _json({"n": n, "labels": labels, "equations": rows, "weights": right_sides.tolist()})
+    labels = [str(variable) for variable in range(n)]
+    return Arrays(labels, variables.astype(np.int32), right_sides, is_system=True)
 
 
 def _from_array(source: Any, format: str | None) -> File:
@@ -85,27 +111,34 @@ def _from_array(source: Any, format: str | None) -> File:
     rows, columns = array.shape
     if rows == columns <= 3 and not is_sparse and format is None:
         raise InvalidInput("this array may be edges or a matrix; give format='edgelist' or 'mtx'")
-    isolated: Any = []
     if rows == columns and format != "edgelist":
-        matrix = sparse.coo_array(array, dtype=float)
-        matrix = sparse.coo_array(
-            sparse.triu(matrix) if not (matrix - matrix.T).count_nonzero() else matrix
-        )
-        matrix.sum_duplicates()
-        ends, weights = (
-            np.column_stack(matrix.coords)[matrix.data != 0],
-            matrix.data[matrix.data != 0],
-        )
-        isolated = np.flatnonzero(np.bincount(ends.ravel(), minlength=rows) == 0).tolist()
-    elif is_sparse or columns not in (2, 3) or (array[:, :2] % 1).any():
+        return _from_matrix(array)
+    if is_sparse or columns not in (2, 3) or (array[:, :2] % 1).any():
         raise InvalidInput(f"a {rows} × {columns} array is neither square nor rows of whole u, v")
-    elif array.dtype.kind == "f" and np.abs(array[:, :2]).max(initial=0) > 2**53:
+    if array.dtype.kind == "f" and np.abs(array[:, :2]).max(initial=0) > 2**53:
         raise InvalidInput("ids this large are not exact as floats; give an array of integers")
-    else:
-        ends, weights = array[:, :2], array[:, 2].astype(float) if columns == 3 else np.ones(rows)
-    cells = (ends if ends.dtype.kind in "iu" else ends.astype(np.int64)).T.tolist() + (
-        [weights.tolist()] if (weights != 1).any() else []
-    )
-    lines = map(" ".join(["{}"] * len(cells)).format, *cells)
+    weights = array[:, 2].astype(float) if columns == 3 else np.ones(rows)
+    return _edge_list(array[:, :2], weights, isolated=[])
+
+
+def _from_matrix(array: Any) -> File:
+    import numpy as np
+    from scipy import sparse
+
+    matrix = sparse.coo_array(array, dtype=float)
+    if not (matrix - matrix.T).count_nonzero():
+        matrix = sparse.coo_array(sparse.triu(matrix))
+    matrix.sum_duplicates()
+    is_edge = matrix.data != 0
+    ends = np.column_stack(matrix.coords)[is_edge]
+    degrees = np.bincount(ends.ravel(), minlength=array.shape[0])
+    return _edge_list(ends, matrix.data[is_edge], np.flatnonzero(degrees == 0).tolist())
+
+
+def _edge_list(ends: Any, weights: Any, isolated: list[int]) -> File:
+    columns = (ends if ends.dtype.kind in "iu" else ends.astype("int64")).T.tolist()
+    if (weights != 1).any():
+        columns.append(weights.tolist())
+    lines = map(" ".join(["{}"] * len(columns)).format, *columns)
     head = ["# planted edge list.", *(f'# isolated: "{vertex}"' for vertex in isolated)]
     return File("\n".join([*head, *lines, ""]).encode(), "", "edgelist")

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from planted.sweeps.crossing import Search
+from planted.sweeps.crossing import ThresholdSearch
 
 
 def simulate(search, curve, rng):
@@ -29,7 +29,7 @@ CURVES = {
 def coverage(name, runs):
     """The share of intervals that hold the crossing, and the median number of trials."""
     (shape, level, is_whole), rng, held, spent = CURVES[name], np.random.default_rng(1), 0, []
-    search = Search(
+    search = ThresholdSearch(
         low=20.0, high=400.0, level=level, precision=0.02, is_whole=is_whole, max_trials=4000
     )
     for crossing in rng.uniform(40, 200, runs):

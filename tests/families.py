@@ -11,9 +11,9 @@ import numpy as np
 import plain
 
 import planted
-from planted.graph import graph_from_pairs
+from planted.data.graph import graph_from_pairs
+from planted.data.system import XorSystem
 from planted.instance import Instance
-from planted.system import XorSystem
 
 
 def noisy(rng, n, rows, q, truth=None):

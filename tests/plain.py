@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from planted.graph import DenseGraph, SparseGraph
+from planted.data.graph import DenseGraph, SparseGraph
+from planted.data.system import XorSystem
 from planted.instance import Instance
-from planted.system import XorSystem
 
 
 def matrix_of(graph):

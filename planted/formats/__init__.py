@@ -10,14 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from planted import limits
-from planted.errors import InvalidInput, TooLarge
-from planted.formats import dimacs_binary, meaning, registry
+from planted.core import limits
+from planted.core.errors import InvalidInput, TooLarge
+from planted.data.graph import Graph
+from planted.data.system import XorSystem
+from planted.formats import dimacs_binary, meaning, native, registry
 from planted.formats.contract import Content, Edges, Equations, Reading, require_size
-from planted.graph import Graph
 from planted.instance import Instance
+from planted.sources import Arrays
 from planted.specs.reading import ReadSettings
-from planted.system import XorSystem
 
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -34,7 +35,16 @@ def read_instance(data: bytes, settings: ReadSettings) -> Instance:
     reading = Reading(data, settings)
     if chosen.is_text and (null := data.find(b"\0")) >= 0:
         raise reading.error_at(null, "this is not UTF-8 text, nor a format that `format=` names")
-    content = chosen.read(reading)
+    return _instance(chosen.read(reading), reading, chosen.name)
+
+
+def build_instance(arrays: Arrays, settings: ReadSettings) -> Instance:
+    """The same instance as `arrays.as_file()` would give, with no text on the way."""
+    return _instance(native.from_arrays(arrays), Reading(b"", settings), "json")
+
+
+def _instance(content: Content, reading: Reading, format: str) -> Instance:
+    settings = reading.settings
     built = _build(content, reading)
     if not built.n:
         raise InvalidInput("the file has no vertices or variables")
@@ -42,7 +52,7 @@ def read_instance(data: bytes, settings: ReadSettings) -> Instance:
         built = replace(built, weights=np.sign(built.weights))
         reading.notes.append("weights reduced to their signs")
     labels = None if isinstance(content, Graph) else content.labels
-    return Instance(settings.problem, built, labels, chosen.name, tuple(reading.notes))
+    return Instance(settings.problem, built, labels, format, tuple(reading.notes))
 
 
 def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
@@ -72,7 +82,7 @@ def _unpack(data: bytes) -> bytes:
 def _build(content: Content, reading: Reading) -> Graph | XorSystem:
     settings = reading.settings
     if isinstance(content, Equations):
-        if settings.problem != "xor":
+        if reading.problem.data != "equations":
             raise InvalidInput("this file holds equations, not a graph; read it as problem `xor`")
         if settings.min_weight is not None or settings.weight:
             raise InvalidInput("`min_weight` and `weight` are for edges; this file has equations")
@@ -84,8 +94,7 @@ def _build(content: Content, reading: Reading) -> Graph | XorSystem:
         content = Edges(content.n, content.edges)
     if settings.weight == "none":
         content = replace(content, weights=None)
-    if settings.problem in ("clique", "bisection"):
+    if reading.problem.data == "graph":
         return meaning.simple_graph(content, reading)
     system = meaning.pair_equations(content, reading)
-    sign = -1 if settings.problem == "maxcut" else 1
-    return replace(system, weights=sign * system.weights + 0.0)
+    return replace(system, weights=reading.problem.edge_sign * system.weights + 0.0)

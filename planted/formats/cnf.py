@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted.arrays import Doubles, Int32s, Int64s
+from planted.data.system import XorSystem
 from planted.formats.contract import Equations, counted
 from planted.formats.table import Table
-from planted.system import XorSystem
+from planted.kernels.arrays import Doubles, Int32s, Int64s
 
 _BATCH_SLOTS = 1 << 17
 _LEFT_OVER = (
@@ -25,10 +25,13 @@ def read(table: Table, n: int, declared: int) -> Equations:
     table.require(is_first | ~opens_xor, fields, "the equation before this one does not end with 0")
     if len(fields) and not is_end[-1]:
         raise table.error(fields[-1], "the file is cut short: its last equation has no final 0")
-    is_xor, places = opens_xor[is_first], fields[is_first]
+    is_xor = opens_xor[is_first]
+    places = fields[is_first]
     starts = np.concatenate([[0], np.flatnonzero(is_end) - np.arange(len(places))]).astype(np.int32)
     if len(places) and starts[-1] == starts[-2] and not is_xor[-1]:  # a final lone 0
-        is_xor, places, starts = is_xor[:-1], places[:-1], starts[:-1]
+        is_xor = is_xor[:-1]
+        places = places[:-1]
+        starts = starts[:-1]
     if len(places) < declared:
         message = f"the file is cut short: it has {len(places):,} of the {declared:,} declared"
         raise table.error(len(table.starts) - 1, message)
@@ -60,14 +63,15 @@ def _body(table: Table) -> tuple[Int32s, np.ndarray]:
     leads = table.bytes[table.starts[firsts]]
     end = len(table.starts)
     if (trailer := leads == ord("%")).any():  # SATLIB closes its files with `%` and `0`
-        end, rest = firsts[trailer.argmax()], np.arange(firsts[trailer.argmax()] + 1, end)
-        rest = rest.astype(np.int32)
+        end = firsts[trailer.argmax()]
+        rest = np.arange(end + 1, len(table.starts), dtype=np.int32)
         table.require(table.whole_or_not(rest) == 0, rest, "{} follows the closing %")
     marked = firsts[(leads == ord("x")) & (firsts < end)]
     table.starts[marked] += 1
     is_bare = table.starts[marked] == table.ends[marked]
     table.require(marked + is_bare < end, marked, "the file is cut short after an x")
-    is_literal, opens_xor = np.ones(end, bool), np.zeros(end, bool)
+    is_literal = np.ones(end, bool)
+    opens_xor = np.zeros(end, bool)
     is_literal[: table.firsts[0] + 4] = is_literal[marked[is_bare]] = False
     opens_xor[marked + is_bare] = True
     table.require(is_literal[marked + is_bare], marked, "an x has no equation")
@@ -78,7 +82,8 @@ def _one_for_each_xor(table: Table, rows: Int64s, places: Int32s) -> Int64s:
     """Of clauses of one length, one for each XOR that they spell, repeats included."""
     arity = rows.shape[1]
     rows = np.take_along_axis(rows, np.abs(rows).argsort(axis=1), axis=1)
-    variables, is_negated = np.abs(rows), rows < 0
+    variables = np.abs(rows)
+    is_negated = rows < 0
     table.require(np.diff(variables).min(axis=1, initial=1) > 0, places, _LEFT_OVER)
     patterns = (is_negated << np.arange(arity)).sum(axis=1)
     keys = np.column_stack([variables, is_negated.sum(axis=1) % 2]).astype(np.int32, order="C")

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted import limits
-from planted.arrays import Bools, Doubles, IndexRows
-from planted.errors import InvalidInput
-from planted.graph import Graph
+from planted.core import limits
+from planted.core.errors import InvalidInput
+from planted.core.problem import Problem
+from planted.data.graph import Graph
+from planted.data.system import XorSystem
 from planted.instance import Instance
+from planted.kernels.arrays import Bools, Doubles, IndexRows
+from planted.problems import PROBLEMS
 from planted.specs.reading import ReadSettings
-from planted.system import XorSystem
 
 _BATCH = 1 << 15
 # How far the two halves of a symmetric matrix may differ: ten roundings in single precision, or,
@@ -31,9 +33,13 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def problem(self) -> Problem:
+        return PROBLEMS[self.settings.problem]
+
+    @property
     def needs_exact_weights(self) -> bool:
         """Otherwise only a weight's sign matters, and one that is no number counts as 1."""
-        return self.settings.problem in ("xor", "maxcut") or self.settings.min_weight is not None
+        return self.problem.data != "graph" or self.settings.min_weight is not None
 
     def line_at(self, offset: int) -> int:
         feeds, returns = (self.data.count(end, 0, offset) for end in (b"\n", b"\r"))
@@ -128,7 +134,8 @@ def edge_batches(
         return ((pairs, None) for pairs in data.edge_batches())
     if set(data.distinct_arities) - {2}:
         raise InvalidInput(f"format: {format_name} holds only pairs; use dimacs or json")
-    pairs, sign = data.rows(2), -1 if instance.problem == "maxcut" else 1
+    pairs = data.rows(2)
+    sign = instance.definition.edge_sign
     if is_listed_both_ways(pairs, data.weights):  # as it stands, it would be read back halved
         pairs = np.sort(pairs)
     return (

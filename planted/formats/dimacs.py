@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
+from planted.data.system import XorSystem
 from planted.formats import cnf
 from planted.formats.contract import (
     Content,
@@ -19,7 +20,6 @@ from planted.formats.contract import (
 )
 from planted.formats.table import Table
 from planted.instance import Instance
-from planted.system import XorSystem
 
 GRAPH_KINDS = ("edge", "edges", "col", "clq")
 _OPENING = re.compile(
@@ -35,7 +35,8 @@ def recognises(data: bytes) -> bool:
 def read(reading: Reading) -> Content:
     table = Table(reading, comments=b"c#")
     while len(table) and table.row(0, 1)[0].startswith("%"):
-        table.firsts, table.widths = table.firsts[1:], table.widths[1:]
+        table.firsts = table.firsts[1:]
+        table.widths = table.widths[1:]
     kind, n, m = problem_line(table)
     if kind in ("cnf", "xnf"):
         require_size(n, m)
@@ -67,14 +68,17 @@ def check_edge_count(reading: Reading, declared: int, listed: int) -> None:
 
 
 def _read_graph(table: Table, n: int, m: int) -> Edges:
-    firsts, widths = table.firsts[1:], table.widths[1:]
+    firsts = table.firsts[1:]
+    widths = table.widths[1:]
     starts = table.starts[firsts]
     marks = np.where(table.ends[firsts] - starts == 1, table.bytes[starts], 0)
-    is_edge, is_vertex = marks == ord("e"), marks == ord("n")
+    is_edge = marks == ord("e")
+    is_vertex = marks == ord("n")
     table.require(is_edge | is_vertex, firsts, "expected `e U V`, and found {}")
     if is_vertex.any():
         table.reading.notes.append(f"{counted(int(is_vertex.sum()), 'vertex weight')} ignored")
-        firsts, widths = firsts[is_edge], widths[is_edge]
+        firsts = firsts[is_edge]
+        widths = widths[is_edge]
     width = 4 if len(widths) and widths[0] == 4 else 3
     table.require(widths == width, firsts, f"expected `e U V{' WEIGHT' * (width == 4)}`")
     pairs = pair_up(table.vertices(firsts + 1, n), table.vertices(firsts + 2, n))
@@ -83,7 +87,7 @@ def _read_graph(table: Table, n: int, m: int) -> Edges:
 
 
 def write(instance: Instance) -> Iterator[bytes]:
-    if isinstance(instance.data, XorSystem) and instance.problem == "xor":
+    if isinstance(instance.data, XorSystem) and instance.definition.data == "equations":
         if not (np.abs(instance.data.weights) == 1).all():
             raise InvalidInput("format: dimacs holds no weights on equations; use json")
         yield from cnf.write(instance.data)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
+from planted.data.graph import DenseGraph, SparseGraph, packs_well
 from planted.formats.contract import Content, Reading, counted
 from planted.formats.dimacs import check_edge_count, problem_line
 from planted.formats.table import Table
-from planted.graph import DenseGraph, SparseGraph, packs_well
 from planted.kernels import bits
 
 _OPENING = re.compile(rb"[ \t]*(\d{1,9})[ \t]*\n(?=(?:\s*+c[^\n]*+)*+\s*+p[ \t]+[a-z]+[ \t]+\d)")
@@ -36,8 +36,10 @@ def read(reading: Reading) -> Content:
         raise InvalidInput(
             f"the file {cause}: n = {n} takes {size:,} bytes, not {len(reading.data):,}"
         )
-    raw, matrix = np.frombuffer(reading.data, np.uint8), bits.empty_matrix(n)
-    rows, vertices = matrix.view(np.uint8), np.arange(n)
+    raw = np.frombuffer(reading.data, np.uint8)
+    matrix = bits.empty_matrix(n)
+    rows = matrix.view(np.uint8)
+    vertices = np.arange(n)
     for row, end in enumerate(ends.tolist()):
         rows[row, : row // 8 + 1] = _REVERSED[raw[end - row // 8 - 1 : end]]
     if loops := int((rows[vertices, vertices // 8] >> vertices % 8 & 1).sum()):

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted import limits
-from planted.arrays import Doubles, IndexRows, Int32s
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
 from planted.formats import scanner
+from planted.formats.ambiguities import check_names
 from planted.formats.columns import Layout, find_layout, find_separator
 from planted.formats.contract import Edges, Reading, edge_batches, lines, numbers, pair_up
-from planted.formats.doubts import check_names
 from planted.formats.names import number_names
 from planted.formats.table import Table, is_number
 from planted.instance import Instance
+from planted.kernels.arrays import Doubles, IndexRows, Int32s
 
 # Under this first line nothing is guessed, and isolated vertices are listed in comments.
 _OURS = b"# planted edge list."
@@ -60,7 +60,8 @@ def read(reading: Reading) -> Edges:
 
 def _check_rows(table: Table, layout: Layout, separator: int, has_attributes: bool) -> int:
     """Refuse ragged rows, which mean another format or names with spaces. Returns the width."""
-    firsts, widths = table.firsts[layout.first_row :], table.widths[layout.first_row :]
+    firsts = table.firsts[layout.first_row :]
+    widths = table.widths[layout.first_row :]
     if not len(firsts):
         return 2
     needed = max(layout.source, layout.target) + 1
@@ -94,7 +95,8 @@ def _is_matrix(table: Table, firsts: Int32s, width: int) -> bool:
     size = len(firsts)
     if table.widths[-size:].min() < width:
         return False
-    cells, places = firsts + (width - size), np.arange(size, dtype=np.int32)
+    cells = firsts + (width - size)
+    places = np.arange(size, dtype=np.int32)
     across, down, diagonal = (
         [table.text(field) for field in fields.tolist()]
         for fields in (cells[0] + places, cells, cells + places)
@@ -115,7 +117,8 @@ def _check_declared_count(reading: Reading, listed: int) -> None:
 def _weights(
     table: Table, layout: Layout, firsts: Int32s, width: int, has_attributes: bool
 ) -> Doubles | None:
-    reading, column = table.reading, layout.weight
+    reading = table.reading
+    column = layout.weight
     if has_attributes:
         return _attribute_weights(table, firsts)
     if column is not None and not _holds_weights(table, layout.first_row, column, width):
@@ -147,7 +150,8 @@ def _holds_weights(table: Table, first_row: int, column: int, width: int) -> boo
 
 def _attribute_weights(table: Table, firsts: Int32s) -> Doubles | None:
     """networkx ends each row with a dictionary, in which an edge without a weight weighs 1."""
-    reading, opens = table.reading, table.starts[firsts + 2]
+    reading = table.reading
+    opens = table.starts[firsts + 2]
     closes = table.ends[firsts + table.widths[-len(firsts) :] - 1]
     table.require(table.bytes[closes - 1] == ord("}"), firsts, "the { here is never closed")
     if (closes - opens == 2).all() or reading.settings.weight == "none":
@@ -183,7 +187,8 @@ def _with_isolated(reading: Reading, names: list[str], pairs: IndexRows) -> list
 
 
 def write(instance: Instance) -> Iterator[bytes]:
-    batches, names = edge_batches(instance, "edgelist"), instance.names(np.arange(instance.n))
+    batches = edge_batches(instance, "edgelist")
+    names = instance.names(np.arange(instance.n))
     yield _OURS + f" Nodes: {instance.n} Edges: {instance.m}\n".encode()
     isolated = np.flatnonzero(instance.data.degrees == 0).tolist()
     yield "".join(f"# isolated: {json.dumps(names[vertex])}\n" for vertex in isolated).encode()

@@ -23,7 +23,8 @@ def recognises(data: bytes) -> bool:
 
 
 def read(reading: Reading) -> Edges:
-    declared, graphs = Declarations(reading), 0
+    declared = Declarations(reading)
+    graphs = 0
     labels: list[str | None] = []
     path: list[bytes] = []
     record: dict[bytes, str] = {}
@@ -36,7 +37,8 @@ def read(reading: Reading) -> Edges:
             path.append(key)
             graphs += path == [b"graph"]
             if len(path) == 2:
-                record, opened = {}, item.end()
+                record = {}
+                opened = item.end()
         elif closes:
             if path == [b"graph", b"node"]:
                 declared.add_vertex(record.get(b"id"), opened)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
+from planted.data.graph import DenseGraph, SparseGraph, packs_well
 from planted.formats.contract import Content, Reading
-from planted.graph import DenseGraph, SparseGraph, packs_well
 from planted.kernels import bits
 
 _HEADER = b">>graph6<<"

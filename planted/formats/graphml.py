@@ -3,7 +3,7 @@
 import re
 from xml.parsers import expat
 
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
 from planted.formats.contract import Edges, Reading
 from planted.formats.markup import Declarations, require_one_graph
 
@@ -19,7 +19,8 @@ def recognises(data: bytes) -> bool:
 
 class _Handler:
     def __init__(self, reading: Reading, parser: expat.XMLParserType) -> None:
-        self._reading, self._parser = reading, parser
+        self._reading = reading
+        self._parser = parser
         self.declared = Declarations(reading)
         self.graphs = 0
         self.default_weight: str | None = None
@@ -29,7 +30,8 @@ class _Handler:
         self._weight: str | None = None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag, offset = tag.rpartition(":")[2], self._parser.CurrentByteIndex
+        tag = tag.rpartition(":")[2]
+        offset = self._parser.CurrentByteIndex
         parent = self._path[-1][0] if self._path else None
         self._path.append((tag, attributes))
         self._text.clear()
@@ -65,7 +67,8 @@ class _Handler:
 def read(reading: Reading) -> Edges:
     parser = expat.ParserCreate()
     handler = _Handler(reading, parser)
-    parser.StartElementHandler, parser.EndElementHandler = handler.start, handler.end
+    parser.StartElementHandler = handler.start
+    parser.EndElementHandler = handler.end
     parser.CharacterDataHandler = handler.characters
     parser.EntityDeclHandler = parser.SkippedEntityHandler = handler.refuse_entity
     try:

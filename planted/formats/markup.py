@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
 from planted.formats.contract import Edges, Reading, counted
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
+from planted.data.system import XorSystem
 from planted.formats.contract import (
     Edges,
     Reading,
@@ -17,7 +18,6 @@ from planted.formats.contract import (
 )
 from planted.formats.table import Table
 from planted.instance import Instance
-from planted.system import XorSystem
 
 _BANNER = re.compile(rb"\s*%%?[ \t]*MatrixMarket([^\r\n]*)", re.IGNORECASE)
 _SUPPORTED = re.compile(
@@ -38,7 +38,8 @@ def read(reading: Reading) -> Edges:
             f"line 1: {words!r:.80} is not supported; a graph is a real, integer or pattern matrix,"
             " general or symmetric"
         )
-    table, is_array = Table(reading, comments=b"%"), kind[1] == "array"
+    table = Table(reading, comments=b"%")
+    is_array = kind[1] == "array"
     if not len(table) or table.widths[0] != 3 - is_array:
         raise table.error(0, f"expected `ROWS COLUMNS{'' if is_array else ' ENTRIES'}`")
     n, columns, *declared = table.counts(0)
@@ -46,7 +47,8 @@ def read(reading: Reading) -> Edges:
         raise table.error(0, f"the matrix is {n} × {columns}, and a graph's is square")
     count = declared[0] if declared else n * n if kind[3] == "general" else n * (n + 1) // 2
     require_size(n, count)
-    firsts, width = table.firsts[1:], 1 if is_array else 2 if kind[2] == "pattern" else 3
+    firsts = table.firsts[1:]
+    width = 1 if is_array else 2 if kind[2] == "pattern" else 3
     table.require(table.widths[1:] == width, firsts, f"expected {counted(width, 'number')}")
     if len(firsts) != count:
         cause = "is cut short" if len(firsts) < count else "runs on"
@@ -66,7 +68,8 @@ def read(reading: Reading) -> Edges:
 
 
 def write(instance: Instance) -> Iterator[bytes]:
-    batches, data = edge_batches(instance, "mtx"), instance.data
+    batches = edge_batches(instance, "mtx")
+    data = instance.data
     if isinstance(data, XorSystem) and not data.weights.all():
         raise InvalidInput("format: mtx cannot hold an edge of weight zero; use gset or json")
     field = "real" if isinstance(data, XorSystem) else "pattern"

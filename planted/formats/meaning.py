@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from planted.arrays import Doubles
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
+from planted.data.graph import Graph, graph_from_pairs, pair_keys, sorted_distinct
+from planted.data.system import XorSystem
 from planted.formats.contract import Edges, Reading, counted, is_listed_both_ways
-from planted.graph import Graph, graph_from_pairs, pair_keys, sorted_distinct
-from planted.system import XorSystem
+from planted.kernels.arrays import Doubles
 
 # Loops are taken for a QUBO's linear terms if this many vertices have one, and this share of all.
 # Beasley's QUBOs, the sparsest in common use, have a linear term on a tenth of their variables.

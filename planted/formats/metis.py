@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from planted.data.graph import pair_keys
 from planted.formats.contract import Edges, Reading, pair_up, require_size
 from planted.formats.table import Table
-from planted.graph import pair_keys
 
 
 def read(reading: Reading) -> Edges:
@@ -13,16 +13,19 @@ def read(reading: Reading) -> Edges:
     if not len(filled) or not 2 <= table.widths[filled[0]] <= 4:
         raise table.error(0, "a METIS file starts with `N M`; if this is not one, give `format=`")
     n, m, *extras = table.counts(filled[0])
-    flags, constraints = f"{extras[0] if extras else 0:03}", extras[1] if len(extras) > 1 else 1
+    flags = f"{extras[0] if extras else 0:03}"
+    constraints = extras[1] if len(extras) > 1 else 1
     if len(flags) > 3 or set(flags) - {"0", "1"}:
         raise table.error(0, f"FMT is {flags}, and should be up to three binary digits")
     require_size(n, m)
-    skip, step = int(flags[0]) + int(flags[1]) * min(constraints, 2**30), 1 + int(flags[2])
+    skip = int(flags[0]) + int(flags[1]) * min(constraints, 2**30)
+    step = 1 + int(flags[2])
     if skip:
         reading.notes.append("vertex weights ignored")
     # Blank rows at the end are isolated vertices, whether or not an editor has dropped them.
     rows = slice(filled[0] + 1, filled[-1] + 1)
-    firsts, widths = table.firsts[rows], table.widths[rows]
+    firsts = table.firsts[rows]
+    widths = table.widths[rows]
     if len(firsts) > n:
         raise table.error(firsts[n], f"there are more rows than the {n:,} vertices declared")
     table.require((widths >= skip) & ((widths - skip) % step == 0), firsts, "a number is missing")
@@ -56,7 +59,8 @@ def _require_symmetry(
         for side in (is_forward, is_backward)
     )
     shared = min(len(forward), len(backward))
-    ahead, back = forward[:shared], backward[:shared]
+    ahead = forward[:shared]
+    back = backward[:shared]
     message = "neighbour {} does not list this vertex back, with the same weight"
     matches = (keys[ahead] == keys[back]) & (weights[ahead] == weights[back])
     table.require(matches, fields[np.where(keys[ahead] <= keys[back], ahead, back)], message)

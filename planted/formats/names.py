@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import numpy as np
 
-from planted import limits
-from planted.arrays import Int32s, Int64s
+from planted.core import limits
+from planted.data.graph import sorted_distinct
 from planted.formats import scanner
 from planted.formats.table import Table
-from planted.graph import sorted_distinct
+from planted.kernels.arrays import Int32s, Int64s
 
 _WHOLE_AS_FLOAT = re.compile(r"-?(0|[1-9]\d{0,17})(\.0+)?|-?\d(\.\d+)?[eE]\+[01]\d", re.ASCII)
 
@@ -40,7 +40,8 @@ def _number_ids(ids: Int64s) -> tuple[Int32s, list[str]]:
     if ids.min(initial=0) >= 0 and (top := int(ids.max(initial=0))) <= 4 * len(ids):
         is_used = np.zeros(top + 1, bool)
         is_used[ids] = True
-        distinct, numbers = np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[ids]
+        distinct = np.flatnonzero(is_used)
+        numbers = (np.cumsum(is_used, dtype=np.int32) - 1)[ids]
     else:
         distinct = sorted_distinct(ids.copy())
         numbers = scanner.ranks(ids, distinct)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
+from planted.data.system import XorSystem
 from planted.formats.contract import (
     Content,
     Edges,
@@ -21,7 +22,7 @@ from planted.formats.contract import (
     require_size,
 )
 from planted.instance import Instance
-from planted.system import XorSystem
+from planted.sources import Arrays
 
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _KEYS = {"version", "problem", "n", "labels", "edges", "equations", "weights"}
@@ -55,15 +56,15 @@ def read(reading: Reading) -> Content:
     if document.get("problem", problem) != problem:
         reading.notes.append(f"saved as {document['problem']!s:.20}, and read as {problem}")
     key = "edges" if "edges" in document else "equations"
-    n, rows = document["n"], _list_of(document, key, list)
+    n = document["n"]
+    rows = _list_of(document, key, list)
     if type(n) is not int or n < 0 or rows is None:
         raise InvalidInput(f"n must be a count, and {key} a list")
     require_size(n, len(rows))
-    labels, weights = _list_of(document, "labels", str), _list_of(document, "weights", int, float)
-    if labels is not None and not len(labels) == len(set(labels)) == n:
-        raise InvalidInput(f"labels: expected {n} distinct names")
-    if labels and re.search("[\0\ud800-\udfff]", "".join(labels)):
-        raise InvalidInput("labels: a name holds a null or half of a surrogate pair")
+    labels = _list_of(document, "labels", str)
+    weights = _list_of(document, "weights", int, float)
+    if labels is not None:
+        _check_labels(labels, n)
     if weights is None and key == "equations":
         raise InvalidInput("weights: each equation needs one, whose sign is its right-hand side")
     if weights is not None:
@@ -80,6 +81,25 @@ def read(reading: Reading) -> Content:
         return Edges(n, variables.reshape(-1, 2), values, labels)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return Equations(XorSystem(n, starts, variables, values), labels)
+
+
+def from_arrays(arrays: Arrays) -> Content:
+    labels, rows, weights, is_system = arrays
+    n = len(labels)
+    require_size(n, len(rows))
+    _check_labels(labels, n)
+    if not (np.abs(weights) <= limits.WEIGHT).all():
+        raise InvalidInput(f"weights: expected {len(rows)} numbers within ±{limits.WEIGHT:g}")
+    if is_system:
+        return Equations(XorSystem.from_rows(n, rows, weights), labels)
+    return Edges(n, rows, weights, labels)
+
+
+def _check_labels(labels: list[str], n: int) -> None:
+    if not len(labels) == len(set(labels)) == n:
+        raise InvalidInput(f"labels: expected {n} distinct names")
+    if re.search("[\0\ud800-\udfff]", "".join(labels)):
+        raise InvalidInput("labels: a name holds a null or half of a surrogate pair")
 
 
 def _list_of(document: dict[str, Any], key: str, *kinds: type) -> list[Any] | None:
@@ -108,7 +128,7 @@ def write(instance: Instance) -> Iterator[bytes]:
     yield f'{{"version": 1, "problem": "{instance.problem}", "n": {instance.n}'.encode()
     if instance.labels is not None:
         yield f',\n"labels": {json.dumps(instance.labels)}'.encode()
-    if isinstance(data, XorSystem) and instance.problem == "xor":
+    if isinstance(data, XorSystem) and instance.definition.data == "equations":
         firsts = range(0, data.m, _BATCH)
         yield from _array("equations", (_equations(data, first) for first in firsts))
         weights = (data.weights[first : first + _BATCH] for first in firsts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
 from planted.formats import (
     dimacs,
     dimacs_binary,

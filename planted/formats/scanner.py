@@ -4,14 +4,16 @@ from typing import Annotated
 
 import numpy as np
 
-from planted.arrays import Bytes, Doubles, Int32s, Int64s
+from planted.kernels.arrays import Bytes, Doubles, Int32s, Int64s, unsigned, unsigned64
 from planted.kernels.compiler import helper, kernel
 
 Text = Annotated[Bytes, "readonly"]
 
 WHITESPACE = 0
 NOT_WHOLE = np.iinfo(np.int64).min
-FULL, OPEN_QUOTE, AFTER_QUOTE = -1, -2, -3
+FULL = -1
+OPEN_QUOTE = -2
+AFTER_QUOTE = -3
 _TAB, _FEED, _RETURN, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _POINT, _ZERO = b'\t\n\r "#+-.0'
 _POWERS = 10.0 ** np.arange(23)
 
@@ -19,7 +21,7 @@ _POWERS = 10.0 ** np.arange(23)
 @helper
 def _at(text: Text, offset: int) -> int:
     """The text acts as if it ended with a line feed."""
-    return int(text[np.uint64(offset)]) if offset < len(text) else _FEED
+    return int(text[unsigned64(offset)]) if offset < len(text) else _FEED
 
 
 @helper
@@ -51,7 +53,8 @@ def scan(
     """
     rows = fields = 0
     while offset < len(text):
-        first, is_comment = fields, False
+        first = fields
+        is_comment = False
         while True:
             while _is_blank(_at(text, offset), separator):
                 offset += 1
@@ -71,7 +74,9 @@ def scan(
                     if offset >= len(text):
                         return OPEN_QUOTE, start
                     offset += 1 + (_at(text, offset) == _QUOTE)
-                start, end, offset = start + 1, offset, offset + 1
+                start = start + 1
+                end = offset
+                offset = offset + 1
                 while separator != WHITESPACE and _is_blank(_at(text, offset), separator):
                     offset += 1
                 byte = _at(text, offset)
@@ -89,7 +94,8 @@ def scan(
                 end = offset
                 while end > start and _is_blank(_at(text, end - 1), separator):
                     end -= 1
-            starts[fields], ends[fields] = start, end
+            starts[fields] = start
+            ends[fields] = end
             fields += 1
             if _ends_line(byte):
                 break
@@ -121,8 +127,9 @@ def read_whole(
         start, end = starts[field], ends[field]
         lead = _at(text, start)
         is_signed = not is_strict and (lead == _MINUS or lead == _PLUS)
-        value, is_whole = 0, 0 < end - start - is_signed <= 18
-        for offset in range(np.uint32(start + is_signed), np.uint32(end)):
+        value = 0
+        is_whole = 0 < end - start - is_signed <= 18
+        for offset in range(unsigned(start + is_signed), unsigned(end)):
             digit = int(np.int64(text[offset])) - _ZERO
             is_whole &= 0 <= digit <= 9
             value = 10 * value + digit
@@ -141,11 +148,14 @@ def read_decimal(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, value
         start, end = starts[field], ends[field]
         lead = _at(text, start)
         start += lead == _MINUS or lead == _PLUS
-        mantissa, digits, point = 0, 0, -1
+        mantissa = 0
+        digits = 0
+        point = -1
         for offset in range(start, min(end, start + 17)):
             digit = int(np.int64(text[offset])) - _ZERO
             if 0 <= digit <= 9:
-                mantissa, digits = 10 * mantissa + digit, digits + 1
+                mantissa = 10 * mantissa + digit
+                digits = digits + 1
             elif text[offset] == _POINT and point < 0:
                 point = offset
         if 0 < digits <= 15 and digits + (point >= 0) == end - start:
@@ -175,18 +185,23 @@ def intern(
 
     Returns each field's number, each number's first field, and the texts, each closed by a null.
     """
-    numbers, room = np.empty(len(fields), np.int32), min(len(fields), most + 1)
-    firsts, offsets, count = np.empty(room, np.int32), np.zeros(room + 1, np.int32), 0
+    numbers = np.empty(len(fields), np.int32)
+    room = min(len(fields), most + 1)
+    firsts = np.empty(room, np.int32)
+    offsets = np.zeros(room + 1, np.int32)
+    count = 0
     texts = np.empty(len(text) + 1, np.uint8)  # close together, unlike their places in the file
     slots = np.full(1024, -1, np.int64)  # 31 bits of hash, then the number
     for place, field in enumerate(fields):
-        start, length = starts[field], ends[field] - starts[field]
+        start = starts[field]
+        length = ends[field] - starts[field]
         mixed = np.uint64(salt)
-        for offset in range(np.uint32(start), np.uint32(start + length)):
+        for offset in range(unsigned(start), unsigned(start + length)):
             mixed = (mixed ^ np.uint64(text[offset])) * np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(29)
         code = np.int64(mixed >> np.uint64(33))
-        slot, number = code & (len(slots) - 1), -1
+        slot = code & (len(slots) - 1)
+        number = -1
         while number < 0 and slots[slot] >= 0:
             if slots[slot] >> 32 == code:
                 number = slots[slot] & 0xFFFFFFFF
@@ -196,7 +211,9 @@ def intern(
                 number = number if is_same else -1
             slot = (slot + (number < 0)) & (len(slots) - 1)
         if number < 0:
-            number, firsts[count], slots[slot] = count, field, code << 32 | count
+            number = count
+            firsts[count] = field
+            slots[slot] = code << 32 | count
             for step in range(length + 1):
                 texts[offsets[count] + step] = text[start + step] if step < length else 0
             count += 1
@@ -225,7 +242,8 @@ def ranks(ids: Int64s, distinct: Int64s) -> Int32s:
     width = 1
     while 1 << width < 2 * len(distinct):
         width += 1
-    slots, mask = np.full(1 << width, -1, np.int32), (1 << width) - 1
+    slots = np.full(1 << width, -1, np.int32)
+    mask = (1 << width) - 1
     places = np.empty(len(ids), np.int32)
     for place, name in enumerate(distinct):
         slot = (name * 0x1E3779B97F4A7C15 >> 64 - width) & mask

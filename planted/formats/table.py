@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from planted import limits
-from planted.arrays import Doubles, Int32s, Int64s
-from planted.errors import InvalidInput, TooLarge
+from planted.core import limits
+from planted.core.errors import InvalidInput, TooLarge
 from planted.formats import scanner
 from planted.formats.contract import Reading
+from planted.kernels.arrays import Doubles, Int32s, Int64s
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -36,7 +36,8 @@ class Table:
         has_quotes: bool = False,
         keeps_blank_rows: bool = False,
     ) -> None:
-        self.reading, self.bytes = reading, np.frombuffer(reading.data, np.uint8)
+        self.reading = reading
+        self.bytes = np.frombuffer(reading.data, np.uint8)
         # Room that is never written to costs no memory.
         room = len(reading.data) + 2
         starts, ends = np.empty((2, min(room, limits.FIELDS)), np.int32)
@@ -53,8 +54,10 @@ class Table:
             raise reading.error_at(fields, "a quote is never closed")
         if rows == scanner.AFTER_QUOTE:
             raise reading.error_at(fields, "text follows a closing quote")
-        self.starts, self.ends = starts[:fields], ends[:fields]
-        self.firsts, self.widths = row_starts[:rows], np.diff(row_starts[: rows + 1])
+        self.starts = starts[:fields]
+        self.ends = ends[:fields]
+        self.firsts = row_starts[:rows]
+        self.widths = np.diff(row_starts[: rows + 1])
 
     def __len__(self) -> int:
         return len(self.firsts)

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from planted.arrays import BitMatrix, IndexRows, Int32s, Int64s, Singles, Words
+from planted.kernels.arrays import (
+    TINY,
+    BitMatrix,
+    IndexRows,
+    Int32s,
+    Int64s,
+    Singles,
+    Words,
+    unsigned,
+    unsigned64,
+)
 from planted.kernels.compiler import fast_kernel, helper, kernel
 from planted.kernels.vector import (
     BITS,
@@ -34,7 +44,7 @@ def bit(index: int) -> np.uint64:
 
 @helper
 def entry(matrix: BitMatrix, row: int, column: int) -> int:
-    word = matrix[np.uint64(row), np.uint64(column >> 6)]
+    word = matrix[unsigned64(row), unsigned64(column >> 6)]
     return int(np.int64((word >> np.uint64(column & 63)) & ONE))
 
 
@@ -72,7 +82,8 @@ def members(row: Words) -> Int32s:
 @kernel
 def count_within(matrix: BitMatrix, rows: Int32s, subset: Words) -> Int32s:
     """How many of each of these rows' bits lie in the subset."""
-    words, counts = matrix.shape[1], np.empty(len(rows), np.int32)
+    words = matrix.shape[1]
+    counts = np.empty(len(rows), np.int32)
     for position, row in enumerate(rows):
         total = splat(subset, 0)
         for word in range(0, words, WORDS):
@@ -111,7 +122,8 @@ def _transpose_blocks(blocks: Words) -> None:
 
     Each of six rounds swaps the off-diagonal quarters of squares half as wide as the last.
     """
-    width, mask = 32, np.uint64(0xFFFFFFFF)
+    width = 32
+    mask = np.uint64(0xFFFFFFFF)
     while width:
         for pair in range(32):
             upper = WORDS * (pair + (pair & -width))
@@ -144,12 +156,13 @@ def mirror(matrix: BitMatrix) -> None:
             for lane in range(min(WORDS, band + 1 - word)):
                 top = 64 * (word + lane)
                 for i in range(min(64, n - top)):
-                    matrix[np.uint64(top + i), band] |= blocks[np.uint64(WORDS * i + lane)]
+                    matrix[unsigned64(top + i), band] |= blocks[unsigned64(WORDS * i + lane)]
 
 
 @kernel
 def _induce(matrix: BitMatrix, vertices: Int32s, induced: BitMatrix) -> None:
-    size, words = len(vertices), matrix.shape[1]
+    size = len(vertices)
+    words = matrix.shape[1]
     place = np.full(64 * words, -1, np.int32)
     for position, vertex in enumerate(vertices):
         place[vertex] = position
@@ -164,9 +177,9 @@ def _induce(matrix: BitMatrix, vertices: Int32s, induced: BitMatrix) -> None:
             _transpose_blocks(blocks)
             for lane in range(WORDS):
                 for i in range(64):
-                    row = place[np.uint64(64 * (word + lane) + i)]
+                    row = place[unsigned64(64 * (word + lane) + i)]
                     if row >= 0:
-                        induced[row, band] = blocks[np.uint64(WORDS * i + lane)]
+                        induced[row, band] = blocks[unsigned64(WORDS * i + lane)]
 
 
 def induce(matrix: BitMatrix, vertices: Int32s) -> BitMatrix:
@@ -189,7 +202,8 @@ def _level_sums(matrix: BitMatrix, rows: Int32s, planes: BitMatrix) -> Int64s:
         for plane in range(0, len(planes), 4):
             ones = twos = fours = eights = splat(planes, 0)
             for word in range(0, words, WORDS):
-                bits, at = load(matrix, row * words + word), plane * words + word
+                bits = load(matrix, row * words + word)
+                at = plane * words + word
                 ones += popcount(bits & load(planes, at))
                 twos += popcount(bits & load(planes, at + words))
                 fours += popcount(bits & load(planes, at + 2 * words))
@@ -206,7 +220,7 @@ def _slice_levels(levels: Int32s, planes: BitMatrix) -> None:
         for word in range(planes.shape[1]):
             bits = np.uint64(0)
             for i in range(64):
-                bits |= np.uint64((levels[np.uint64(64 * word + i)] >> plane) & 1) << np.uint64(i)
+                bits |= np.uint64((levels[unsigned64(64 * word + i)] >> plane) & 1) << np.uint64(i)
             planes[plane, word] = bits
 
 
@@ -219,16 +233,19 @@ def multiply_packed(
     A = (A − density) + density, and only the first part meets the rounded x. Its norm is about
     √n and not n, so the rounding is not magnified.
     """
-    n, planes = len(x), aligned_words(precision * matrix.shape[1]).reshape(precision, -1)
-    low, high, total = x[0], x[0], 0.0
+    n = len(x)
+    planes = aligned_words(precision * matrix.shape[1]).reshape(precision, -1)
+    low = x[0]
+    high = x[0]
+    total = 0.0
     for i in range(n):
         low, high = min(low, x[i]), max(high, x[i])
         total += x[i]
-    step = max(high - low, 1e-30) / ((1 << len(planes)) - 1)
+    step = max(high - low, TINY) / ((1 << len(planes)) - 1)
     scale = np.float32(1 / step)
     levels = np.zeros(64 * matrix.shape[1], np.int32)
     for i in range(n):
-        levels[np.uint32(rows[i])] = np.int32((x[i] - low) * scale + np.float32(0.5))
+        levels[unsigned(rows[i])] = np.int32((x[i] - low) * scale + np.float32(0.5))
     _slice_levels(levels, planes)
     sums = _level_sums(matrix, rows, planes)
     lost = density * (total - (step * levels.sum() + low * n))

@@ -74,7 +74,8 @@ def _compile(function: Function, *, fastmath: bool) -> Function:
     variants = next((h.__constraints__ for h in hints.values() if isinstance(h, TypeVar)), [None])
     signatures = [tuple(_numba_type(h, chosen) for h in hints.values()) for chosen in variants]
     # The setting is read here and now; the rest of the process keeps its own.
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder())
     try:
         with event.install_listener("numba:compile", _ANNOUNCER):
             compiler = numba.njit(signatures, cache=True, fastmath=fastmath, **_OPTIONS)

@@ -10,13 +10,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from planted.arrays import Doubles, Int64s, SingleRows, Singles
-from planted.kernels.alarm import rings
+from planted.kernels.arrays import TINY, Doubles, SingleRows, Singles
 from planted.kernels.compiler import fast_kernel
+from planted.kernels.deadline import Deadline, has_expired
 
-_BASIS = 24
-_KEPT_AT_EACH_END = 4
+# Chosen on planted cliques and sparse bisections, whose spectra have a narrow gap.
+_BASIS = 24  # vectors, after which it restarts
+_KEPT_AT_EACH_END = 4  # of the spectrum, through a restart
 _MOST_PRODUCTS = 3000
+_FIRST_CHECK = 8  # products before convergence is first checked; then it is after every second
+_EXHAUSTED = 1e-5  # a new direction this short, relative to the norm, is only rounding
+_CLEAR_LEAD = 0.9  # an end of the spectrum below this share of the other cannot hold the norm
 
 
 class Eigenpair(NamedTuple):
@@ -42,7 +46,7 @@ def _orthonormalise(basis: SingleRows, size: int, vector: Singles, components: D
     square = 0.0
     for i in range(len(vector)):
         square += vector[i] * vector[i]
-    scale = np.float32(1 / max(np.sqrt(square), 1e-30))
+    scale = np.float32(1 / max(np.sqrt(square), TINY))
     for i in range(len(vector)):
         basis[size, i] = vector[i] * scale
     return float(np.sqrt(square))
@@ -64,7 +68,7 @@ def extreme_pair(
     *,
     which: Literal["largest", "magnitude"],
     tolerance: float,
-    alarm: Int64s,
+    deadline: Deadline,
 ) -> Eigenpair:
     """The eigenpair of a symmetric operator with the largest value, or the largest magnitude.
 
@@ -74,22 +78,24 @@ def extreme_pair(
     basis = np.empty((_BASIS + 1, len(start)), np.float32)
     projected = np.zeros((_BASIS, _BASIS))  # only its lower triangle is read
     _orthonormalise(basis, 0, start.copy(), projected[0])
-    size, scale = 0, 0.0
+    size = 0
+    scale = 0.0
     for products in range(1, _MOST_PRODUCTS + 1):
         size += 1
-        spill = _orthonormalise(basis, size, multiply(basis[size - 1]), projected[size - 1])
-        scale = max(scale, spill, abs(projected[size - 1, size - 1]))
-        ended = spill <= 1e-5 * scale or size == len(start) or rings(alarm)
-        if not (ended or size == _BASIS or (products >= 8 and products % 2 == 0)):
+        remainder = _orthonormalise(basis, size, multiply(basis[size - 1]), projected[size - 1])
+        scale = max(scale, remainder, abs(projected[size - 1, size - 1]))
+        ended = remainder <= _EXHAUSTED * scale or size == len(start) or has_expired(deadline)
+        if not (ended or size == _BASIS or (products >= _FIRST_CHECK and products % 2 == 0)):
             continue
         values, vectors, _ = lapack.dsyev(projected[:size, :size], lower=True)
         low, high = float(values[0]), float(values[-1])
         norm = max(-low, high)
-        low_error, high_error = abs(spill * vectors[-1, 0]), abs(spill * vectors[-1, -1])
+        low_error = abs(remainder * vectors[-1, 0])
+        high_error = abs(remainder * vectors[-1, -1])
         wanted = 0 if which == "magnitude" and -low > high else -1
-        low_settled = low_error <= tolerance * norm or low_error - low < 0.9 * high
+        low_settled = low_error <= tolerance * norm or low_error - low < _CLEAR_LEAD * high
         high_settled = high_error <= tolerance * norm or (
-            wanted == 0 and high_error + high < -0.9 * low
+            wanted == 0 and high_error + high < -_CLEAR_LEAD * low
         )
         if ended or (low_settled and high_settled) or products == _MOST_PRODUCTS:
             break

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planted.arrays import IndexRows, Int8s, Int32s, Singles
+from planted.kernels.arrays import IndexRows, Int8s, Int32s, Singles
 from planted.kernels.compiler import helper, kernel
 
 

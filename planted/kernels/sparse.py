@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planted.arrays import Bools, IndexRows, Int32s, Singles
+from planted.kernels.arrays import Bools, IndexRows, Int32s, Singles, unsigned
 from planted.kernels.compiler import fast_kernel, kernel
 
 
@@ -21,7 +21,7 @@ def bucket_starts(keys: Int32s, buckets: int) -> Int32s:
     """Where each key's run would begin, were the keys sorted; one more entry marks the end."""
     starts = np.zeros(buckets + 1, np.int32)
     for key in keys:
-        starts[np.uint32(key + 1)] += 1
+        starts[unsigned(key + 1)] += 1
     for bucket in range(buckets):
         starts[bucket + 1] += starts[bucket]
     return starts
@@ -49,9 +49,10 @@ def adjacency(n: int, edges: IndexRows, weights: Singles) -> Adjacency:
     entries = np.empty(2 * len(edges), np.float32)
     for edge in range(len(edges)):
         for end in range(2):
-            vertex = np.uint32(edges[edge, end])
-            slot = np.uint32(free[vertex])
-            neighbours[slot], entries[slot] = edges[edge, 1 - end], weights[edge]
+            vertex = unsigned(edges[edge, end])
+            slot = unsigned(free[vertex])
+            neighbours[slot] = edges[edge, 1 - end]
+            entries[slot] = weights[edge]
             free[vertex] += 1
     return Adjacency(starts, neighbours, entries)
 
@@ -63,8 +64,8 @@ def count_neighbours(matrix: Adjacency, subset: Bools) -> Int32s:
     counts = np.empty(len(subset), np.int32)
     for row in range(len(subset)):
         count = 0
-        for slot in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
-            count += subset[np.uint32(neighbours[slot])]
+        for slot in range(unsigned(starts[row]), unsigned(starts[row + 1])):
+            count += subset[unsigned(neighbours[slot])]
         counts[row] = count
     return counts
 
@@ -75,8 +76,8 @@ def multiply_sparse(matrix: Adjacency, x: Singles) -> Singles:
     product = np.empty(len(x), np.float32)
     for row in range(len(x)):
         total = np.float32(0)
-        for slot in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
-            total += weights[slot] * x[np.uint32(neighbours[slot])]
+        for slot in range(unsigned(starts[row]), unsigned(starts[row + 1])):
+            total += weights[slot] * x[unsigned(neighbours[slot])]
         product[row] = total
     return product
 

@@ -62,7 +62,8 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: _VectorTy
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind, data = signature.args[0], arguments[0]
+    kind = signature.args[0]
+    data = arguments[0]
     if isinstance(kind, types.Array):
         data = context.make_array(kind)(context, builder, data).data
     layout = context.get_value_type(_VectorType(kind.dtype))

@@ -1,5 +1,6 @@
 """A solve as a picture: the instance's matrix as given, and sorted by what was found."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,34 +8,43 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from planted.arrays import Doubles, IndexRows
-from planted.graph import Graph
+from planted.data.graph import Graph
+from planted.data.system import XorSystem
 from planted.instance import Instance
+from planted.kernels.arrays import Doubles, IndexRows
 from planted.plots.canvas import render
 from planted.plots.choices import ImageFormat
 from planted.specs.results import Solution
-from planted.system import XorSystem
 
+# The cells along a side. A large sparse matrix shows nothing unless each holds several entries.
+_LEAST_CELLS = 8
 _MOST_CELLS = 200
+_ENTRIES_PER_CELL = 5
+# In the whole matrix a hidden clique would be a speck, so it is shown among a few other vertices.
+_OTHERS_PER_MEMBER = 4
+_LEAST_OTHERS = 100
 
 
 def picture(instance: Instance, solution: Solution, format: ImageFormat) -> bytes:
-    data, answer, caption = instance.data, instance.from_solution(solution), "all vertices"
-    if isinstance(data, Graph) and instance.problem == "clique":
-        # In the whole matrix a hidden clique would be a speck.
+    data = instance.data
+    answer = instance.from_solution(solution)
+    caption = "all vertices"
+    if isinstance(data, Graph) and instance.definition.answer == "subset":
         inside = data.indicator(answer)
         others = np.random.default_rng(0).permutation(np.flatnonzero(~inside))
-        shown = np.union1d(answer, others[: max(4 * len(answer), 100)]).astype(np.int32)
+        others = others[: max(_OTHERS_PER_MEMBER * len(answer), _LEAST_OTHERS)]
+        shown = np.union1d(answer, others).astype(np.int32)
         if len(shown) < data.n:
             caption = f"the clique and {len(shown) - len(answer)} other vertices"
-        data, answer = data.induce(shown), np.where(inside[shown], 1, -1)
+        data = data.induce(shown)
+        answer = np.where(inside[shown], 1, -1)
     orders = {
         "as given": np.arange(data.n),
         "sorted by the answer": np.argsort(-answer, kind="stable"),
     }
     grids = {title: _binned(data, answer, order) for title, order in orders.items()}
     top = max(float(np.abs(grid).max()) for grid in grids.values()) or 1.0
-    is_signed = instance.problem == "xor"
+    is_signed = instance.definition.data == "equations"
 
     def draw(figure: Figure) -> None:
         for axes, (title, grid) in zip(figure.subplots(1, 2), grids.items(), strict=True):
@@ -53,13 +63,15 @@ def picture(instance: Instance, solution: Solution, format: ImageFormat) -> byte
 
 
 def _binned(data: Graph | XorSystem, answer: NDArray[Any], order: NDArray[Any]) -> Doubles:
-    # A large sparse matrix needs cells that hold several entries each before anything shows.
-    cells = data.n if data.n <= _MOST_CELLS else int(np.clip((data.m / 5) ** 0.5, 8, _MOST_CELLS))
+    cells = data.n
+    if cells > _MOST_CELLS:
+        cells = int(np.clip(math.sqrt(data.m / _ENTRIES_PER_CELL), _LEAST_CELLS, _MOST_CELLS))
     cell_of = np.argsort(order) * cells // data.n
     grid = np.zeros(cells * cells)
     for pairs, weights in _entries(data, answer):
         grid += np.bincount(cell_of[pairs[:, 0]] * cells + cell_of[pairs[:, 1]], weights, len(grid))
-    square, sizes = grid.reshape(cells, cells), np.bincount(cell_of)
+    square = grid.reshape(cells, cells)
+    sizes = np.bincount(cell_of)
     return np.asarray((square + square.T) / np.outer(sizes, sizes))
 
 

@@ -1,19 +1,29 @@
 """Generous estimates of memory, so that what cannot fit is refused before it starts."""
 
-from planted import limits
-from planted.specs.base import Problem
-from planted.specs.models import Model
+from planted.core import limits
+from planted.core.model import Model
+from planted.problems import PROBLEMS
+from planted.specs.names import ProblemName
 
-READING_FACTOR = 10  # bytes of memory for each byte of a file
+# Bytes. They leave a wide margin over the peaks that benchmarks/wide.py measures.
+READING_FACTOR = 10  # for each byte of a file
+_PER_VARIABLE = 100  # for the system itself, and again for each thread
+_PER_SLOT = 50  # a variable's place in an equation
+_PER_SLOT_AND_THREAD = 30
+_PER_VERTEX = 300
+_PER_EDGE = 80
+_BIT_MATRICES = 2  # and one more for each thread
 
 
-def working_bytes(problem: Problem, n: int, m: float, arity: int, threads: int = 1) -> float:
+def working_bytes(problem: ProblemName, n: int, m: float, arity: int, threads: int = 1) -> float:
     """To hold an instance and solve it."""
-    if problem in ("xor", "maxcut"):
-        return 100 * n + 50 * m * arity + threads * (100 * n + 30 * m * arity)
-    if n <= limits.PACKED_VERTICES and m >= n * n / 64:
-        return (2 + threads) * n * n / 8 + 300 * n
-    return 300 * n + 80 * m
+    if PROBLEMS[problem].data != "graph":
+        slots = m * arity
+        each_thread = _PER_VARIABLE * n + _PER_SLOT_AND_THREAD * slots
+        return _PER_VARIABLE * n + _PER_SLOT * slots + threads * each_thread
+    if n <= limits.PACKED_VERTICES and m >= limits.PACKED_DENSITY * n * n / 2:
+        return (_BIT_MATRICES + threads) * n * n / 8 + _PER_VERTEX * n
+    return _PER_VERTEX * n + _PER_EDGE * m
 
 
 def model_bytes(model: Model, threads: int = 1) -> float:

@@ -4,11 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from planted.specs.base import Problem, Spec
+from planted.core.spec import Spec
+from planted.specs.names import ProblemName
 
 
 class ReadSettings(Spec):
-    problem: Problem = Field(examples=["clique"])
+    problem: ProblemName = Field(examples=["clique"])
     format: str | None = None
     """By default it is told from the file's own header."""
     filename: str = ""

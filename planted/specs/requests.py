@@ -1,15 +1,16 @@
 """The requests to generate and to solve."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
-from planted import limits
-from planted.errors import InvalidInput
-from planted.specs.base import Name, Problem, Seed, Spec
-from planted.specs.catalog import find_solver
-from planted.specs.models import BisectionModel, CliqueModel, Model, XorModel
+from planted.core import limits
+from planted.core.errors import InvalidInput
+from planted.core.spec import Name, Seed, Spec
+from planted.problems import PROBLEMS
+from planted.specs.models import MODELS, AnyModel, one_of
+from planted.specs.names import ProblemName
 from planted.specs.reading import ReadSettings
 
 TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
@@ -38,17 +39,20 @@ class SolveSettings(Spec):
     """The solver's seed: by default a one-way hash of the model's, or 0 for an upload."""
     threads: int = Field(1, ge=1, le=limits.THREADS)
 
-    def check(self, problem: Problem, told: Mapping[str, Any], arities: tuple[int, ...]) -> Spec:
+    def check(
+        self, problem: ProblemName, told: Mapping[str, Any], arities: tuple[int, ...]
+    ) -> Spec:
         """The solver's options, once the request is known to suit such an instance."""
-        if problem == "bisection" and self.target is not None:
-            raise InvalidInput("target: a bisection seeks the likeliest split, not a size of cut")
-        return find_solver(problem, self.solver).prepare(self.options, told, arities)
+        definition = PROBLEMS[problem]
+        if self.target is not None and definition.why_no_target:
+            raise InvalidInput(f"target: {definition.why_no_target}")
+        return definition.solver(self.solver).prepare(self.options, told, arities)
 
 
 class SolveRequest(SolveSettings, Stored):
     instance: Name | None = None
     """The id of a stored instance."""
-    model: Model | None = None
+    model: AnyModel | None = None
     """Or a model to draw one from."""
 
     @model_validator(mode="after")
@@ -74,18 +78,10 @@ class _Generate(Stored):
         return self
 
 
-class GenerateXor(XorModel, _Generate):
-    pass
-
-
-class GenerateClique(CliqueModel, _Generate):
-    pass
-
-
-class GenerateBisection(BisectionModel, _Generate):
-    pass
-
-
-GenerateRequest = Annotated[
-    GenerateXor | GenerateClique | GenerateBisection, Field(discriminator="problem")
-]
+if TYPE_CHECKING:
+    GenerateRequest = _Generate
+else:
+    GenerateRequest = one_of(
+        create_model(f"Generate{name.title()}", __base__=(model, _Generate))
+        for name, model in MODELS.items()
+    )

@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from planted.specs.base import Number, Problem, Spec, omitted
-from planted.specs.models import Model
-from planted.specs.success import StatedSuccess
+from planted.core.spec import Number, Spec, omitted
+from planted.core.success import StatedSuccess
+from planted.specs.metrics import Metrics
+from planted.specs.models import AnyModel
+from planted.specs.names import ProblemName
 
 Stopped = Literal["finished", "optimal", "target", "time_limit", "canceled"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -30,41 +32,6 @@ class Solution(Spec):
         if (self.assignment is None) == (self.vertices is None):
             raise ValueError("give either `assignment` or `vertices`")
         return self
-
-
-class Metrics(Spec):
-    """Scores are recomputed from the returned answer. Those that do not apply are left out."""
-
-    seconds: float
-    significant: bool
-    """Beyond what chance gives, with at most 1% false alarms."""
-    chance: str | None = omitted()
-    """What `significant` was tested against."""
-    optimal: bool
-    """Proved."""
-    satisfied: Number | None = omitted()
-    unsatisfied: Number | None = omitted()
-    undecided: int | None = omitted()
-    """Variables that the solver left at 0, returned as +1."""
-    consistent: bool | None = omitted()
-    """Whether every equation can hold at once, where elimination settled it."""
-    cut: Number | None = omitted()
-    assortative: bool | None = omitted()
-    """Whether a split is denser inside its sides than across."""
-    size: int | None = omitted()
-    is_clique: bool | None = omitted()
-    operator_norm: float | None = omitted()
-    fitted_p: float | None = omitted()
-    fitted_q: float | None = omitted()
-    expected_overlap: float | None = omitted()
-    """The overlap that belief propagation predicts for itself."""
-    evidence: float | None = omitted()
-    """The estimated log-likelihood ratio of the fitted model against pure noise."""
-    overlap: float | None = omitted()
-    diff: float | None = omitted()
-    exact: bool | None = omitted()
-    success: bool | None = omitted()
-    """An overlap of at least 0.9, and for a clique a true one. Absent if nothing was planted."""
 
 
 class Score(Metrics):
@@ -209,13 +176,13 @@ class JobPage(Spec):
 
 class InstanceInfo(Spec):
     id: str
-    problem: Problem
+    problem: ProblemName
     n: int
     m: int
     format: str | None
     notes: list[str]
     """All that was merged, dropped or ignored in reading the file."""
-    model: Model | None = None
+    model: AnyModel | None = None
     blind: bool = False
     scores_used: int | None = omitted()
     scores_allowed: int | None = omitted()
@@ -231,7 +198,7 @@ class InstancePage(Spec):
 
 class SolverInfo(Spec):
     name: str
-    problems: list[Problem]
+    problems: list[ProblemName]
     summary: str
     source: str
     limits: str

@@ -6,15 +6,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, Discriminator, Field, Tag, model_validator
 
-from planted import limits
-from planted.specs.base import Name, Number, Seed, Spec, fresh_seed
-from planted.specs.models import WHOLE_PARAMETERS
+from planted.core import limits
+from planted.core.spec import Name, Number, Seed, Spec, fresh_seed
+from planted.core.success import Success
+from planted.specs.models import WHOLE_PARAMETERS, Parameter
 from planted.specs.requests import Options, Stored, TimeLimit
-from planted.specs.success import Success
 
-Parameter = Literal["n", "arity", "p", "q", "m", "degree", "c", "k", "a", "b", "snr"]
 Value = Annotated[Number, Field(ge=0, le=1e15)]
 Trials = Annotated[int, Field(ge=1, le=limits.TRIALS_PER_POINT)]
+
+# Below these, a threshold search could not tell the values in its range apart.
+_NARROWEST_RANGE = 1e-6  # relative to its upper end
+_LEAST_WIDTH = 1e-30
 
 
 class Range(Spec):
@@ -155,7 +158,8 @@ class ThresholdRequest(Experiment):
         limits.require_at_most(self.most_trials, limits.TRIALS, "trials")
         if self.vary in self.grid:
             raise ValueError(f"vary: {self.vary} is also in the grid")
-        if not self.range[1] - self.range[0] > 1e-6 * self.range[1] > 1e-30:
+        low, high = self.range
+        if not high - low > _NARROWEST_RANGE * high > _LEAST_WIDTH:
             raise ValueError("range: give the lower end first, and a higher one second")
         if self.vary in WHOLE_PARAMETERS and any(end % 1 for end in self.range):
             raise ValueError(f"range: {self.vary} takes whole numbers")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from planted.arrays import Doubles
+from planted.kernels.arrays import Doubles
 from planted.specs.results import SweepResult
 from planted.sweeps.plan import Plan
 from planted.sweeps.tally import POINT, SEED, SOLVER, VALUE

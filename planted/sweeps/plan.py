@@ -8,21 +8,28 @@ that a job runs never depend on who ran them or how fast. Within a stage, unit u
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from functools import cached_property
+from typing import NamedTuple
 
-from planted.errors import InvalidInput
-from planted.models import draw
+from planted.core.errors import InvalidInput
+from planted.core.model import Model
+from planted.core.problem import Problem, Solver
+from planted.core.spec import Number, Spec, derive_seed
+from planted.core.success import Success
+from planted.core.theory import BaseTheory
+from planted.instance import draw
+from planted.problems import PROBLEMS
 from planted.solving import Interrupt, attempt, default_seed
-from planted.specs.base import Number, Problem, Spec, derive_seed
-from planted.specs.catalog import Solver, find_solver
-from planted.specs.models import WHOLE_PARAMETERS, Model, parse_model
-from planted.specs.success import default_rule
+from planted.specs.models import WHOLE_PARAMETERS, parse_model
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
-from planted.sweeps.crossing import Finding, Search
+from planted.sweeps.crossing import Finding, ThresholdSearch
 from planted.sweeps.statistics import wilson
-from planted.sweeps.tally import METRICS, NO_VALUE, Summary, Tallies, summarise
+from planted.sweeps.tally import NO_VALUE, SHARED_METRICS, Summary, Tallies, summarise
 
-_FIRST_ROUNDS = 16  # of a sweep that stops at a width
+# A sweep that stops at a width looks at its intervals after this many trials, and then each time
+# that they have grown by a third. So it has few stages, and overshoots by a third at most.
+_FIRST_ROUNDS = 16
+_GROWTH_DIVISOR = 3
 
 
 class Slot(NamedTuple):
@@ -53,11 +60,29 @@ class Plan:
         self, request: SweepRequest | ThresholdRequest, metrics: Sequence[str] | None = None
     ) -> None:
         """`metrics` names the columns of a stored job's rows. A new job takes its problem's."""
-        self.request, self.points, self.contenders = request, request.points(), request.contenders
-        self.problem = cast(Problem, request.model.get("problem"))  # `check` makes sure of it
-        self.metrics = metrics or METRICS.get(self.problem, ())
-        self.rule = request.success or default_rule(self.problem)
+        self.request = request
+        self.points = request.points()
+        self.contenders = request.contenders
         self._setups: dict[tuple[int, float], _Setup] = {}
+        self._stored_metrics = metrics
+
+    @cached_property
+    def problem(self) -> Problem:
+        """It may be asked once `check` has passed."""
+        return PROBLEMS[str(self.request.model["problem"])]
+
+    @cached_property
+    def metrics(self) -> Sequence[str]:
+        return self._stored_metrics or (*SHARED_METRICS, *self.problem.tallied)
+
+    @cached_property
+    def rule(self) -> Success:
+        return self.request.success or self.problem.success
+
+    @cached_property
+    def theory(self) -> BaseTheory:
+        theory: BaseTheory = self.problem.load("theory").Theory()
+        return theory
 
     @property
     def rivals(self) -> int:
@@ -66,7 +91,8 @@ class Plan:
 
     def check(self) -> list[Model]:
         """Every model at the corners of the job. Raises `InvalidInput` at the first bad one."""
-        request, models = self.request, []
+        request = self.request
+        models = []
         ends = request.range if isinstance(request, ThresholdRequest) else (NO_VALUE,)
         for point in range(len(self.points)):
             for value in ends:
@@ -77,7 +103,7 @@ class Plan:
                     raise type(error)(f"at {place}: {error}" if place else str(error)) from None
         if self.rule.metric not in self.metrics:
             raise InvalidInput(f"success.metric: choose from {', '.join(self.metrics)}")
-        if (self.rule.is_clique or self.rule.at_least == "k") and self.problem != "clique":
+        if (self.rule.is_clique or self.rule.at_least == "k") and "is_clique" not in self.metrics:
             raise InvalidInput("success: `is_clique` and `k` are only for cliques")
         if request.metric not in (known := ("rate", "time_to_solution", *self.metrics)):
             raise InvalidInput(f"metric: choose from {', '.join(known)}")
@@ -92,7 +118,7 @@ class Plan:
     def _setup(self, point: int, value: float) -> _Setup:
         if (point, value) not in self._setups:
             model = parse_model({**self.request.model, **self.params(point, value)})
-            solvers = [find_solver(model.problem, each.solver) for each in self.contenders]
+            solvers = [self.problem.solver(each.solver) for each in self.contenders]
             prepared = [
                 (solver, solver.prepare(each.options, model.told, model.arities))
                 for solver, each in zip(solvers, self.contenders, strict=True)
@@ -110,8 +136,11 @@ class Plan:
 
     def run_unit(self, stage: Stage, unit: int, interrupt: Interrupt) -> list[list[float]]:
         """One instance, met by each of its solvers: a row for each, or none if interrupted."""
-        slot, model = stage.slots[unit % len(stage.slots)], self.model_of(stage, unit)
-        instance, request, rows = draw(model), self.request, []
+        slot = stage.slots[unit % len(stage.slots)]
+        model = self.model_of(stage, unit)
+        instance = draw(model)
+        request = self.request
+        rows = []
         for number, (solver, options) in enumerate(self._setup(slot.point, slot.value).solvers):
             if slot.solver not in (None, number):
                 continue
@@ -157,14 +186,14 @@ class Plan:
         done = max((slot.first_trial for slot in slots), default=request.trials)
         rounds = request.trials - done
         if request.width is not None:
-            rounds = min(rounds, max(_FIRST_ROUNDS, done // 3))
+            rounds = min(rounds, max(_FIRST_ROUNDS, done // _GROWTH_DIVISOR))
         is_last = done + rounds == request.trials
         return Stage(slots=slots, rounds=rounds, is_last=is_last) if rounds else None
 
     def findings(
         self, request: ThresholdRequest, tallies: Tallies
     ) -> dict[tuple[int, int], Finding]:
-        search = Search(
+        search = ThresholdSearch(
             low=float(request.range[0]),
             high=float(request.range[1]),
             level=request.level,

@@ -1,5 +1,6 @@
 """A job's result from its tallies, in time that does not grow with its trials."""
 
+import contextlib
 import itertools
 import math
 from collections import defaultdict
@@ -8,16 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from planted.specs.base import Number
+from planted.core.spec import Number
+from planted.core.success import StatedSuccess
+from planted.core.theory import OUTSIDE_DOMAIN
 from planted.specs.results import Comparison, Exponent, Landmark, Point, SweepResult, Threshold
-from planted.specs.success import StatedSuccess
 from planted.specs.sweeps import ThresholdRequest
-from planted.sweeps import statistics, theory
+from planted.sweeps import statistics
 from planted.sweeps.plan import Plan
 from planted.sweeps.tally import NO_VALUE, Summary, Tallies
 
 _MOST_PREDICTED = 1000  # points; density evolution takes milliseconds for each
-_MOST_LANDMARK_LINES = 100
+_MOST_LANDMARK_LINES = 100  # a larger grid has its landmarks on evenly spaced lines of it
+_MOST_LOG = 700  # of a double
 
 
 def report(plan: Plan, tallies: Tallies) -> SweepResult:
@@ -70,7 +73,10 @@ def _point(
 ) -> Point:
     rate = tally.successes / tally.trials if tally.trials else None
     low, high = statistics.wilson(tally.successes, tally.trials)
-    predicted = theory.predictions(_fields(plan, params)) if predicts and tally.trials else {}
+    predicted = {}
+    if predicts and tally.trials:
+        with contextlib.suppress(*OUTSIDE_DOMAIN):
+            predicted = plan.theory.means(_fields(plan, params))
     return Point(
         params=params,
         solver=plan.contenders[solver].title,
@@ -111,10 +117,10 @@ def _landmarks(
             parameter=parameter,
             value=value,
             params=params,
-            for_success=theory.bears_on(plan.rule, name, plan.request.model),
+            for_success=plan.theory.bears_on(plan.rule, name),
         )
         for params in others[:: math.ceil(len(others) / _MOST_LANDMARK_LINES)]
-        for name, value in theory.landmarks(
+        for name, value in plan.theory.landmarks(
             _fields(plan, params), parameter, *span, plan.rule.least_overlap
         )
     ]
@@ -165,5 +171,5 @@ def _exponents(thresholds: list[Threshold]) -> Iterator[Exponent]:
             exponent=slope,
             low=slope - half,
             high=slope + half,
-            constant=math.exp(min(intercept, 700)),
+            constant=math.exp(min(intercept, _MOST_LOG)),
         )

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted.arrays import Doubles
+from planted.kernels.arrays import Doubles
 from planted.solving import Interrupt
 from planted.specs.results import SweepResult
 from planted.sweeps import tally
 from planted.sweeps.plan import Plan, Stage
 from planted.sweeps.report import report
+
+_REPORT_SECONDS = 0.2  # between updates of a progress bar
 
 
 def run_units(
@@ -46,7 +48,7 @@ class LocalRun:
         while not interrupt.is_set and (stage := plan.next_stage(self._tallies)):
             done = 0
             while done < stage.units and not interrupt.is_set:
-                rows = run_units(plan, stage, range(done, stage.units), 0.2, interrupt)
+                rows = run_units(plan, stage, range(done, stage.units), _REPORT_SECONDS, interrupt)
                 tally.merge(self._tallies, tally.count(rows, plan.rivals, plan.metrics))
                 self.batches.append(rows)
                 done += len(rows) // plan.rivals

@@ -5,6 +5,7 @@ import math
 from scipy import special
 
 Z_95 = 1.959963984540054
+_RISK = 0.01  # of no success at all, in the customary time to solution
 
 
 def wilson(successes: int, trials: int, z: float = Z_95) -> tuple[float, float]:
@@ -30,4 +31,4 @@ def time_to_solution(seconds: float, rate: float) -> float | None:
     """The time of enough trials to succeed once with probability 0.99, and at least of one."""
     if not rate:
         return None
-    return seconds * (math.log(0.01) / math.log1p(-rate) if rate < 0.99 else 1.0)
+    return seconds * (math.log(_RISK) / math.log1p(-rate) if rate < 1 - _RISK else 1.0)

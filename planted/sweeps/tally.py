@@ -5,30 +5,26 @@ value is cut into four limbs of 29 bits on fixed grids. Sums of up to 2²⁴ lim
 tally is a vector of floats that can be merged by plain addition.
 
 These layouts are part of the stored format. Each job stores the names of its own metrics, so
-the lists here may change.
+a problem's list of them may change.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from planted.arrays import Doubles
+from planted.kernels.arrays import Doubles
 
-_SHARED = ("seconds", "significant", "optimal", "overlap", "diff", "exact", "success")
-_FITTED = ("expected_overlap", "fitted_q")
-METRICS: Mapping[str, tuple[str, ...]] = {
-    "xor": (*_SHARED, "satisfied", "unsatisfied", "undecided", *_FITTED),
-    "clique": (*_SHARED, "size", "is_clique", "operator_norm"),
-    "bisection": (*_SHARED, "cut", *_FITTED, "fitted_p", "assortative"),
-}
+# What a sweep averages for every problem.
+SHARED_METRICS = ("seconds", "significant", "optimal", "overlap", "diff", "exact", "success")
 
 # A row is these columns, then the job's metrics, with NaN for those that a solver lacks.
 POINT, SOLVER, VALUE, SEED, TIMEOUT, FIRST_METRIC = range(6)
 NO_VALUE = -1.0  # of the varied parameter, outside threshold searches
 
-_GRIDS = 2.0 ** (29 * np.arange(1, -3, -1))
+_LIMB_BITS = 29  # a double's 53, less 24 for the number of trials
+_GRIDS = 2.0 ** (_LIMB_BITS * np.arange(1, -3, -1))
 _PER_METRIC = 1 + 2 * len(_GRIDS)
 
 Cell = tuple[int, int, float]  # point, solver, value
@@ -91,7 +87,8 @@ def summarise(total: Doubles | None, names: Sequence[str]) -> Summary:
     if total is None:
         return Summary(0, 0, 0, [], {}, {})
     head, body = np.split(total, [len(total) - _PER_METRIC * len(names)])
-    means, errors = {}, {}
+    means = {}
+    errors = {}
     for name, (size, *limbs) in zip(names, body.reshape(len(names), -1).tolist(), strict=True):
         if size:
             means[name] = mean = math.fsum(limbs[: len(_GRIDS)]) / size

@@ -1,6 +1,10 @@
 """Results in words, for the terminal and the pages alike."""
 
-from planted.specs.results import Metrics, SolveResult, SweepResult
+from planted.problems import PROBLEMS
+from planted.specs.metrics import Metrics
+from planted.specs.results import SolveResult, SweepResult
+
+KEY_FLAG = ' -H "Authorization: Bearer $PLANTED_API_KEY"'  # for a curl command
 
 _STOPPED = {
     "time_limit": "It stopped at the time limit, so this is the best so far.",
@@ -20,17 +24,10 @@ def number(value: object) -> str:
 
 
 def _finding(result: SolveResult) -> str:
+    """A result does not name its problem, but only those that word it alike share an objective."""
     metrics = result.metrics
-    if metrics.size is not None:
-        if metrics.is_clique:
-            return f"Found a clique of {metrics.size:,} vertices."
-        return f"Found {metrics.size:,} vertices, which are not a clique."
-    if metrics.satisfied is not None and metrics.unsatisfied is not None:
-        total = metrics.satisfied + metrics.unsatisfied
-        return f"Satisfied a weight of {metrics.satisfied:,.10g} out of {total:,.10g}."
-    values = result.assignment or []
-    sides = f"{values.count(1):,} and {values.count(-1):,} vertices"
-    return f"Found sides of {sides}, with a cut of {metrics.cut:,.10g}."
+    problem = next(p for p in PROBLEMS.values() if getattr(metrics, p.objective) is not None)
+    return problem.describe(metrics, result.assignment or [])
 
 
 def _against_truth(metrics: Metrics) -> str | None:
@@ -59,9 +56,9 @@ def table(result: SweepResult, metric: str = "rate") -> list[list[str]]:
         interval = f"{number(found.low)} to {number(found.high)}" if found.value else "-"
         cells = {"solver": found.solver, "threshold": found.value, "95% interval": interval}
         rows.append({**found.params, **cells, "trials": found.trials, "note": found.message})
-    shown = dict.fromkeys(
-        ["overlap", "seconds"] + [metric] * (metric not in ("rate", "time_to_solution"))
-    )
+    shown = ["overlap", "seconds"]
+    if metric not in ("rate", "time_to_solution", *shown):
+        shown.append(metric)
     for point in result.points if result.thresholds is None else []:
         counts = {"solver": point.solver, "trials": point.trials, "success": point.rate}
         rest = {"95% interval": f"{point.low:.2f} to {point.high:.2f}", "timeouts": point.timeouts}

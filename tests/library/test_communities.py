@@ -6,7 +6,7 @@ import pytest
 from families import edges_of, lattice
 
 import planted
-from planted.graph import graph_from_pairs
+from planted.data.graph import graph_from_pairs
 from planted.instance import Instance
 
 

@@ -11,13 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import planted
-from planted import archive, limits
+from planted import archive
+from planted.core import limits
+from planted.data.graph import graph_from_pairs
+from planted.data.system import XorSystem
 from planted.formats import read_instance
 from planted.formats.registry import FORMATS
-from planted.graph import graph_from_pairs
 from planted.instance import Instance
 from planted.specs.reading import ReadSettings
-from planted.system import XorSystem
 
 
 def read(text, problem="maxcut", **options):

@@ -9,20 +9,22 @@ import pytest
 from families import exact_cost
 
 import planted
-from planted.graph import PackedPart, graph_from_pairs
+from planted.core.objective import Objective
+from planted.core.run import Run
+from planted.data.graph import PackedPart, graph_from_pairs
 from planted.instance import Instance
 from planted.kernels import bits, forest
-from planted.kernels.alarm import new_alarm
+from planted.kernels.deadline import new_deadline
 from planted.kernels.eigen import extreme_pair
 from planted.kernels.vector import WORDS, aligned_zeros
-from planted.solvers.beliefs import Propagation
-from planted.solvers.certificate import is_certified
-from planted.solvers.clique import cores, tabu, tidy
-from planted.solvers.contract import Run
-from planted.solvers.couplings import couplings_of_system
-from planted.solvers.xor import chains, checks, exhaustive, moves
-from planted.solvers.xor.elimination import eliminate
-from planted.solvers.xor.replicas import LaneReplicas, SingleReplica
+from planted.methods.beliefs import Propagation
+from planted.methods.certificate import is_certified
+from planted.methods.couplings import couplings_of_system
+from planted.problems.clique.search import cores, maximal, tabu
+from planted.problems.xor import moves
+from planted.problems.xor.search import chains, checks, exhaustive
+from planted.problems.xor.search.elimination import eliminate
+from planted.problems.xor.search.replicas import LaneReplicas, SingleReplica
 
 AWKWARD_SIZES = [1, 2, 63, 64, 65, 511, 513, 600]
 
@@ -34,7 +36,7 @@ def rng(request):
 
 @pytest.fixture
 def run():
-    return Run(seed=0, alarm=new_alarm(600))
+    return Run(Objective(), seed=0, deadline=new_deadline(600))
 
 
 @pytest.mark.parametrize("form", ["dense", "sparse"])
@@ -77,7 +79,7 @@ def test_lanczos(rng, n, which):
     matrix = matrix + matrix.T - 0.2
     start, values = rng.standard_normal(n, np.float32), np.linalg.eigvalsh(matrix)
     found = extreme_pair(
-        matrix.__matmul__, start, which=which, tolerance=1e-4, alarm=new_alarm(600)
+        matrix.__matmul__, start, which=which, tolerance=1e-4, deadline=new_deadline(600)
     )
     wanted = values[-1] if which == "largest" else values[np.abs(values).argmax()]
     assert found.value == pytest.approx(wanted, rel=1e-3, abs=1e-3)
@@ -152,7 +154,7 @@ def test_elimination(rng, arities):
     outcomes = set()
     for n, m in itertools.product((5, 70, 700), (0.4, 0.92, 1.0, 1.5)):
         system = plain.random_system(rng, n, int(m * n), arities).reduced
-        assignment, consistent = eliminate(system, new_alarm(600))
+        assignment, consistent = eliminate(system, new_deadline(600))
         assert consistent == plain.is_consistent(system)
         assert (system.unsatisfied(assignment) == 0) == consistent
         outcomes.add(consistent)
@@ -208,7 +210,7 @@ def test_derived_checks_hold_without_noise(rng):
     instance = planted.generate(problem="xor", arity=3, n=300, m=900, q=0, seed=rng.integers(99))
     system, values = instance.data, np.append(instance.hidden, 1)
     levels = checks.derive(
-        300, system.rows(3), (system.weights < 0).astype(np.int32), new_alarm(600)
+        300, system.rows(3), (system.weights < 0).astype(np.int32), new_deadline(600)
     )
     assert {level.arity for level in levels} == {1, 2, 3}
     for level in levels:
@@ -251,20 +253,45 @@ def test_cold_chains_take_the_weighted_majority(rng):
     assert np.array_equal(chain_values(state, n + 1), wanted)
 
 
-def test_a_certificate_is_never_wrong(rng, run):
-    certified = 0
-    for noise in np.linspace(0, 0.4, 30):
+@pytest.mark.parametrize("sizes", [(1,), (1, 2), (1, 0.3)])
+def test_a_certificate_is_given_to_optima_and_to_nothing_else(rng, run, sizes):
+    everything = plain.all_assignments(10).astype(np.int8)
+    verdicts = {True: [], False: []}
+    for noise in np.linspace(0, 0.4, 20):
         pairs = np.argwhere(np.triu(rng.random((10, 10)) < 0.6, 1)).astype(np.int32, order="C")
-        weights = np.where(rng.random(len(pairs)) < noise, -1, 1) * rng.choice(
-            [1, rng.choice([2, 0.3])], len(pairs)
-        )
-        everything = plain.all_assignments(10)
+        signs = np.where(rng.random(len(pairs)) < noise, -1.0, 1.0)
+        weights = signs * rng.choice(sizes, len(pairs))
         scores = everything[:, pairs].prod(axis=2) @ weights
-        for place in np.argsort(-scores)[:8:2]:
-            if is_certified(pairs, weights.astype(float), everything[place].astype(np.int8), run):
-                assert scores[place] == pytest.approx(scores.max())
+        # The runners-up are the hardest to tell from an optimum.
+        for place in np.argsort(-scores)[:40]:
+            is_optimal = bool(scores[place] > scores.max() - 1e-9)
+            verdicts[is_optimal].append(is_certified(pairs, weights, everything[place], run))
+    assert len(verdicts[False]) > 500 and not any(verdicts[False])
+    assert sum(verdicts[True]) >= 10
+
+
+@pytest.mark.parametrize("bridge", [1.0, 1e-3])
+def test_a_certificate_sees_what_no_single_flip_shows(run, bridge):
+    """Two tight blocks, of which one should be turned over to satisfy the edge between them."""
+    block = np.array(list(itertools.combinations(range(30), 2)), np.int32)
+    pairs = np.concatenate([block, block + 30, [[0, 30]]], dtype=np.int32)
+    weights = np.r_[np.ones(2 * len(block)), -bridge]
+    assert not is_certified(pairs, weights, np.ones(60, np.int8), run)
+    assert is_certified(pairs, weights, np.repeat(np.array([1, -1], np.int8), 30), run)
+
+
+def test_a_certificate_among_halves_is_never_wrong(rng, run):
+    halves = np.array([each for each in plain.all_assignments(10) if not each.sum()], np.int8)
+    certified = 0
+    for across in (0.0, 0.05, 0.1, 0.2, 0.4):
+        rates = np.kron([[0.9, across], [across, 0.9]], np.ones((5, 5)))
+        graph = plain.graph_of(np.triu(rng.random((10, 10)) < rates, 1), "sparse")
+        cuts = (halves[:, graph.edges].prod(axis=2) < 0).sum(axis=1)
+        for sides, cut in zip(halves, cuts, strict=True):
+            if is_certified(graph.edges, np.ones(graph.m), sides, run, centre=graph.density):
+                assert cut == cuts.min()
                 certified += 1
-    assert certified > 5
+    assert certified
 
 
 @pytest.mark.parametrize("form", ["dense", "sparse"])
@@ -275,7 +302,7 @@ def test_branch_and_bound(rng, form, n, p):
     metrics = planted.solve(Instance("clique", graph), solver="exact").metrics
     assert metrics.optimal and metrics.is_clique
     assert metrics.size == max(map(len, nx.find_cliques(twin)))
-    assert cores.peeling_order(graph, new_alarm(600))[1].tolist() == list(
+    assert cores.peeling_order(graph, new_deadline(600))[1].tolist() == list(
         nx.core_number(twin).values()
     )
 
@@ -287,10 +314,10 @@ def test_a_walk_ends_at_a_clique(rng, size, favour):
     hidden = rng.choice(530, size + 6, replace=False)
     matrix[np.ix_(hidden, hidden)] = 1
     graph = plain.graph_of(matrix)
-    found = tabu.walk(graph.bits, size, 200_000, tabu.Temper(8, 4, 100, favour), 1)
+    found = tabu.walk(graph.bits, size, 200_000, tabu.TabuSettings(8, 4, 100, favour), 1)
     assert len(set(found)) == size and graph.is_clique(found)
     assert set(
-        tidy.complete(
+        maximal.complete(
             graph.bits, np.append(found[1:], np.int32(np.setdiff1d(range(530), hidden)[0]))
         )
     ) >= set(found[1:])

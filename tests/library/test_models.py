@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import planted
-from planted.models.source import Source
+from planted.methods.source import Source
 
 # A change to any of these changes what users' seeds stand for.
 PINNED = {

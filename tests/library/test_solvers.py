@@ -9,9 +9,9 @@ import plain
 import pytest
 
 import planted
-from planted.graph import graph_from_pairs
+from planted.data.graph import graph_from_pairs
 from planted.instance import Instance
-from planted.sweeps.theory import optimal_overlap
+from planted.methods.pair_theory import optimal_overlap
 
 
 def untold(**model):

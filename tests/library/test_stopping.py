@@ -8,8 +8,8 @@ import pytest
 from families import FAMILIES, cut_of, exact_cost, lattice, torus
 
 import planted
-from planted.solvers import stopping
-from planted.solvers.stopping import Confirmation
+from planted.core import stopping
+from planted.core.stopping import Confirmation
 
 # Ten times the usual effort would take these several seconds each.
 SLOW = ("the same, joined", "Max-Cut, a few", "Max-Cut, weights", "cliques of 30")

@@ -10,12 +10,14 @@ from harness import ROOT, timeless
 from scipy import stats
 
 import planted
+from planted.methods.pair_theory import optimal_overlap
 from planted.plots.charts import chart
 from planted.plots.choices import ChartChoice
+from planted.problems import PROBLEMS
+from planted.problems.clique.model import CliqueModel
 from planted.solving import Interrupt
-from planted.specs.models import CliqueModel
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
-from planted.sweeps import statistics, tally, theory
+from planted.sweeps import statistics, tally
 from planted.sweeps.export import trials_csv
 from planted.sweeps.plan import Plan
 from planted.sweeps.runner import LocalRun
@@ -214,19 +216,22 @@ def test_the_spectral_threshold_grows_as_a_square_root():
 
 
 def test_theory():
+    def landmarks(fields, *span):
+        return dict(PROBLEMS[fields["problem"]].load("theory").Theory().landmarks(fields, *span))
+
     # From population dynamics with a pool of 200,000.
-    assert theory.optimal_overlap(3, math.sqrt(0.5)) == pytest.approx(0.594, abs=0.004)
-    assert theory.optimal_overlap(10, math.sqrt(0.15)) == pytest.approx(0.570, abs=0.004)
-    cliques = dict(theory.landmarks({"problem": "clique", "n": 1000}, "k", 10, 100))
+    assert optimal_overlap(3, math.sqrt(0.5)) == pytest.approx(0.594, abs=0.004)
+    assert optimal_overlap(10, math.sqrt(0.15)) == pytest.approx(0.570, abs=0.004)
+    cliques = landmarks({"problem": "clique", "n": 1000}, "k", 10, 100)
     assert cliques["2√n"] == pytest.approx(2 * math.sqrt(1000), rel=1e-4)
     assert cliques["√(n/e)"] == pytest.approx(math.sqrt(1000 / math.e), rel=1e-4)
     assert 15 < cliques["first moment"] < 16
-    halves = dict(theory.landmarks({"problem": "bisection", "n": 10**7, "b": 1}, "a", 2, 60))
+    halves = landmarks({"problem": "bisection", "n": 10**7, "b": 1}, "a", 2, 60)
     assert halves["Kesten–Stigum"] == pytest.approx(2 + math.sqrt(5), rel=1e-4)
     assert halves["exact recovery"] == pytest.approx(
         (1 + math.sqrt(2 * math.log(1e7))) ** 2, rel=1e-4
     )
-    triples = dict(theory.landmarks({"problem": "xor", "arity": 3, "n": 999, "q": 0}, "c", 0.1, 3))
+    triples = landmarks({"problem": "xor", "arity": 3, "n": 999, "q": 0}, "c", 0.1, 3)
     assert triples["p = 1/(n log₂ n)"] == pytest.approx(1, rel=1e-4)
 
 

@@ -9,9 +9,10 @@ from families import NOISE, hubs, with_heavy_equations
 from scipy import optimize, special
 
 import planted
-from planted import chance, degree_model
-from planted.graph import SparseGraph, graph_from_pairs
+from planted.data import degree_model
+from planted.data.graph import SparseGraph, graph_from_pairs
 from planted.instance import Instance
+from planted.problems.xor.significance import surprise_of_fit
 
 
 @pytest.mark.parametrize("family", NOISE)
@@ -63,7 +64,7 @@ def test_the_bound_on_a_weighted_fit_holds_and_is_chernoffs(seed):
     system = plain.system_of(14, np.arange(14)[:, None], weights)
     totals = (plain.all_assignments(14) < 0) @ weights
     for unsatisfied in np.quantile(totals, [0.001, 0.05, 0.3]):
-        surprise = chance.surprise_of_fit(system, unsatisfied)
+        surprise = surprise_of_fit(system, unsatisfied)
         assert np.mean(totals <= unsatisfied) <= np.exp(-surprise)
         tilts = np.geomspace(1e-5, 1e3, 4000)
         bounds = np.log(np.mean(np.exp(-tilts[:, None, None] * [0 * weights, weights]), axis=1))

@@ -9,7 +9,7 @@ import pytest
 from harness import ENDLESS, ROOT, TINY, timeless, until
 
 import planted
-from planted_service.app import openapi_text
+from planted_service.web.app import openapi_text
 
 TRIANGLE = "a b\nb c\nc a\nc d\n"
 SWEEP = {

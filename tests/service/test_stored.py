@@ -8,11 +8,12 @@ import pytest
 import redis
 from harness import ROOT, Cluster, free_port, until
 
-from planted_worker import jobs, migrations
-from planted_worker.database import FORMAT, Database
-from planted_worker.refusals import UnfitRedis
 from planted_worker.settings import Settings
-from planted_worker.store import Store
+from planted_worker.store import jobs, migrations
+from planted_worker.store.database import FORMAT, Database
+from planted_worker.store.handle import Store
+from planted_worker.store.refusals import UnfitRedis
+from planted_worker.tasks.queue import Queue
 
 SAMPLES = ROOT / "tests/stored"
 SWEEP = {"model": {"problem": "clique", "n": 60}, "grid": {"k": [5, 30]}, "solvers": ["spectral"]}
@@ -104,7 +105,8 @@ def test_data_from_a_newer_release_is_refused_and_left_alone(processes):
 
 def test_a_result_is_frozen_when_its_job_ends_though_nobody_reads_it(processes, monkeypatch):
     cluster = Cluster(processes)
-    store = Store.open(Settings(redis_url=cluster.settings["PLANTED_REDIS_URL"]))
+    url = cluster.settings["PLANTED_REDIS_URL"]
+    store = Store.open(Settings(redis_url=url), Queue(url).send)
     finished = store.jobs.submit(jobs.SweepRequest(**SWEEP, trials=5), None)
     until(lambda: store.jobs.summary(finished).status == "succeeded")
     # As if the API had died between the cancel and its reply, with no worker on the job.

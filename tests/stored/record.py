@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from harness import TINY, Processes, until
 
-from planted_worker.database import FORMAT
+from planted_worker.store.database import FORMAT
 
 MODEL = {"problem": "clique", "n": 60}
 HALVES = {"problem": "bisection", "n": 200, "degree": 8}

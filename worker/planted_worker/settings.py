@@ -4,8 +4,8 @@ import psutil
 from pydantic import ByteSize, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from planted import limits
-from planted.errors import InvalidInput
+from planted.core import limits
+from planted.core.errors import InvalidInput
 
 
 def _share_of_memory(share: float) -> ByteSize:
@@ -25,6 +25,11 @@ class Settings(BaseSettings):
     allow_volatile_redis: bool = False
     blind_scores: int = Field(5, ge=1)
     lease_seconds: float = Field(10, ge=2)
+
+    def require_redis_url(self) -> str:
+        if self.redis_url is None:
+            raise InvalidInput("set PLANTED_REDIS_URL, or run `planted serve`, which has its own")
+        return self.redis_url
 
 
 def load_settings() -> Settings:

@@ -8,14 +8,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
+from planted.core.spec import parse
 from planted.sources import File, as_file
-from planted.specs.base import parse
+from planted.specs.models import PARAMETERS
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import SolveResult
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
-from planted_service.cli.main import INTERRUPTED, MISSED_TARGET, MODEL_FLAGS
+from planted_service.cli.main import INTERRUPTED, MISSED_TARGET
 from planted_service.cli.outcome import Outcome, present, say
 
 _READING_FLAGS = set(ReadSettings.model_fields)
@@ -36,13 +37,9 @@ def run(arguments: Namespace) -> int:
     present(outcome, arguments)
     if outcome.is_interrupted:
         return INTERRUPTED
-    has_target = getattr(arguments, "target", None) is not None
-    missed = (
-        has_target
-        and isinstance(outcome.result, SolveResult)
-        and outcome.result.stopped != "target"
-    )
-    return MISSED_TARGET if missed else 0
+    if getattr(arguments, "target", None) is not None and isinstance(outcome.result, SolveResult):
+        return 0 if outcome.result.stopped == "target" else MISSED_TARGET
+    return 0
 
 
 def _check_outputs(arguments: Namespace) -> None:
@@ -106,7 +103,7 @@ def _sweep(place: ModuleType, arguments: Namespace) -> Outcome:
 def _generate(place: ModuleType, arguments: Namespace) -> None:
     if arguments.blind and (arguments.truth or not arguments.url):
         raise InvalidInput("--blind needs --url, and has no --truth")
-    model = {name: getattr(arguments, name) for name in ("problem", *MODEL_FLAGS)}
+    model = {name: getattr(arguments, name) for name in ("problem", "seed", *PARAMETERS)}
     pieces, truth = place.generate({k: v for k, v in model.items() if v is not None}, arguments)
     if arguments.truth:
         arguments.truth.write_text(truth.model_dump_json() + "\n")

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from planted import local
 from planted.formats import read_instance, write_instance
+from planted.instance import draw
 from planted.plots.choices import ChartChoice, ImageFormat
 from planted.solving import Interrupt, solve_instance
+from planted.specs.models import parse_model
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Solution
@@ -37,7 +38,8 @@ def _image_format(name: str) -> ImageFormat:
 
 
 def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namespace) -> Outcome:
-    instance, interrupt = read_instance(data, reading), Interrupt()
+    instance = read_instance(data, reading)
+    interrupt = Interrupt()
     for note in instance.notes:
         say(f"note: {note}")
     result = _interruptible(lambda: solve_instance(instance, settings, interrupt), interrupt)
@@ -53,7 +55,8 @@ def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namesp
 def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Outcome:
     from tqdm import tqdm
 
-    run, interrupt = LocalRun(Plan(request)), Interrupt()
+    run = LocalRun(Plan(request))
+    interrupt = Interrupt()
 
     def work() -> None:
         with tqdm(total=request.most_trials, unit=" trials", leave=False, delay=1) as bar:
@@ -78,7 +81,7 @@ def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Out
 def generate(
     model: dict[str, Any], arguments: Namespace
 ) -> tuple[Iterable[bytes], Solution | None]:
-    instance = local.generate(**model)
+    instance = draw(parse_model(model).seeded())
     pieces = write_instance(instance, arguments.format)
     say(f"n = {instance.n}, m = {instance.m}, seed = {instance.model and instance.model.seed}")
     return pieces, None if instance.hidden is None else instance.to_solution(instance.hidden)

@@ -50,11 +50,8 @@ def _print_solve(result: SolveResult) -> None:
 
 def _as_text(name: str) -> str:
     """Keep a spreadsheet from running a name as a formula."""
-    return (
-        f"'{name}"
-        if name.startswith(("=", "+", "-", "@", "\t", "\r")) and not name[1:].isdecimal()
-        else name
-    )
+    is_formula = name.startswith(("=", "+", "-", "@", "\t", "\r")) and not name[1:].isdecimal()
+    return f"'{name}" if is_formula else name
 
 
 def _solve_rows(result: SolveResult) -> Iterable[Iterable[object]]:

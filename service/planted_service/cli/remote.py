@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from planted.client import Client
-from planted.errors import InvalidInput
+from planted.core.errors import InvalidInput
+from planted.specs.models import parse_model
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Job, JobPage, Solution
@@ -45,7 +46,8 @@ def solve(
 
 
 def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Outcome:
-    client, is_sweep = Client(arguments.url), isinstance(request, SweepRequest)
+    client = Client(arguments.url)
+    is_sweep = isinstance(request, SweepRequest)
     job = client.submit("sweep" if is_sweep else "threshold", **request.model_dump())
     return _follow(client, job, arguments)
 
@@ -54,11 +56,11 @@ def generate(
     model: dict[str, Any], arguments: Namespace
 ) -> tuple[Iterable[bytes], Solution | None]:
     client = Client(arguments.url)
+    parse_model(model)  # which names a missing parameter, as a service would
     info = client.generate(**model, blind=arguments.blind)
     say(f"instance {info.id}: n = {info.n}, m = {info.m}, seed = {info.model and info.model.seed}")
-    return [client.download(info, arguments.format)], client.truth(
-        info
-    ) if arguments.truth else None
+    file = client.download(info, arguments.format)
+    return [file], client.truth(info) if arguments.truth else None
 
 
 def jobs(arguments: Namespace) -> Outcome | None:

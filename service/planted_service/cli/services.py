@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from planted_service import roles
+from planted_service.processes import roles
 
 
 def run(arguments: Namespace) -> int:

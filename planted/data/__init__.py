@@ -1,0 +1,1 @@
+"""What solvers work on: graphs, and systems of equations."""

@@ -1,0 +1,13 @@
+"""The register of problems. To add one, write its folder and list it here."""
+
+from planted.problems import bisection, clique, maxcut, xor
+
+PROBLEMS = {
+    problem.name: problem
+    for problem in (
+        xor.PROBLEM,
+        maxcut.PROBLEM,
+        clique.PROBLEM,
+        bisection.PROBLEM,
+    )
+}

@@ -1,0 +1,1 @@
+"""The parts that the bisection solvers are made of."""

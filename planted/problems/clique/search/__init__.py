@@ -1,0 +1,1 @@
+"""The parts that the clique solvers are made of."""

@@ -1,0 +1,1 @@
+"""The algorithms of Moitra's lecture (2016), as published. docs/papers.md lists our readings."""

@@ -1,0 +1,1 @@
+"""The parts that the solvers of equations are made of."""

@@ -1,1 +1,0 @@
-"""Solvers for XOR systems and Max-Cut."""

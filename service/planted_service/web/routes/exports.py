@@ -1,0 +1,75 @@
+"""A job's results as tables and pictures."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from planted.instance import draw
+from planted.plots.choices import ChartChoice, ImageFormat
+from planted.specs.requests import SolveRequest
+from planted.specs.results import SolveResult, SweepResult
+from planted.sweeps.export import points_csv, trials_csv
+from planted_service.web.context import Context, Id, Shared
+from planted_worker.store.refusals import Conflict
+
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["exports"])
+
+
+class _PlotQuery(ChartChoice):
+    done: int | None = Field(None, description="Unused; it gives each state its own URL.")
+
+
+def _answers(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+@router.get("/points.csv", **_answers("text/csv"))
+def read_points(job_id: Id, context: Shared) -> Response:
+    """A row for each point and solver."""
+    if not isinstance(result := context.jobs.job(job_id).result, SweepResult):
+        raise Conflict("a solve has no points; only sweeps and threshold jobs do")
+    return Response(points_csv(result), media_type="text/csv")
+
+
+@router.get("/trials.csv", **_answers("text/csv"))
+def read_trials(job_id: Id, context: Shared) -> Response:
+    """A row for each trial, streamed. Solving its model with its `seed` replays it."""
+    plan = context.jobs.plan(job_id)
+    rows = context.jobs.trial_rows(job_id, plan)
+    return StreamingResponse(trials_csv(plan, rows), media_type="text/csv")
+
+
+def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoice) -> bytes:
+    # matplotlib takes half a second to load, which a start need not wait for.
+    from planted.plots import charts, matrix
+
+    job = context.jobs.job(job_id)
+    if job.result is None:
+        raise Conflict(f"this solve has no answer to draw: it is {job.status}")
+    if not isinstance(job.result, SolveResult):
+        return charts.chart(context.jobs.plan(job_id).request, job.result, format, choice)
+    request = SolveRequest.model_validate(job.request)
+    instance = (
+        draw(request.model) if request.model else context.instances.load(request.instance or "")
+    )
+    return matrix.picture(instance, job.result, format)
+
+
+@router.get("/plot.svg", **_answers("image/svg+xml"))
+async def read_plot_svg(
+    job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
+) -> Response:
+    """A sweep's curves, heat map or thresholds; for a solve, its matrix as given and sorted."""
+    image = await context.heavy(lambda: _image(context, job_id, "svg", choice))
+    return Response(image, media_type="image/svg+xml")
+
+
+@router.get("/plot.png", **_answers("image/png"))
+async def read_plot_png(
+    job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
+) -> Response:
+    """The same picture as `plot.svg`."""
+    image = await context.heavy(lambda: _image(context, job_id, "png", choice))
+    return Response(image, media_type="image/png")
