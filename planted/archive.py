@@ -25,6 +25,7 @@ def describe(instance: Instance, instance_id: str) -> InstanceInfo:
         m=instance.m,
         format=instance.format,
         notes=list(instance.notes),
+        preview=instance.preview,
         model=instance.model,
         arities=list(instance.arities) if isinstance(instance.data, XorSystem) else None,
     )

@@ -11,8 +11,8 @@ import httpx
 from tqdm.auto import tqdm
 
 from planted.core.errors import JobFailed, ServiceError
-from planted.core.spec import Spec, fields_for, plain
-from planted.sources import as_file
+from planted.core.spec import Spec, fields_for, parse, plain
+from planted.sources import Arrays, take
 from planted.specs.keywords import Grid, JobFields, ModelFields, Rule, SolverOptions, Solvers
 from planted.specs.names import ProblemName
 from planted.specs.requests import SolveSettings, Upload
@@ -97,11 +97,16 @@ class Client:
         *,
         format: str | None = None,
         header: bool | None = None,
-        weight: Literal["none"] | None = None,
+        columns: str | None = None,
+        weight: str | None = None,
+        labels: str | None = None,
         weights: Literal["sign"] | None = None,
         min_weight: float | None = None,
         repeats: Literal["sum"] | None = None,
         loops: Literal["drop"] | None = None,
+        complement: bool = False,
+        encoding: str | None = None,
+        member: str | None = None,
         filename: str = "",
         expires_in: float | None = None,
     ) -> InstanceInfo:
@@ -111,10 +116,10 @@ class Client:
         >>> friends.n, friends.m
         (4, 4)
         """
-        query = fields_for(Upload, locals())
-        file = as_file(source, format)
-        query |= {"format": file.format, "filename": filename or file.name}
-        reply = self._call("POST", "/instances", params=query, content=file.data)
+        taken, settings = take(source, parse(Upload, fields_for(Upload, locals())))
+        data = taken.as_file().data if isinstance(taken, Arrays) else taken
+        query = settings.model_dump(exclude_defaults=True)
+        reply = self._call("POST", "/instances", params=query, content=data)
         return _parsed(InstanceInfo, reply)
 
     def generate(

@@ -1,22 +1,28 @@
 """An instance: the data that a solver sees, and beside it all that a solver must not."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from planted.core.answers import ANSWER_KINDS, AnswerKind
 from planted.core.errors import InvalidInput
 from planted.core.model import Model
 from planted.core.problem import Problem
-from planted.core.scorer import BaseScorer
+from planted.core.scorer import BaseScorer, whole_if_exact
 from planted.data.graph import Graph
 from planted.data.system import XorSystem
 from planted.methods.source import Source
 from planted.problems import PROBLEMS
 from planted.specs.names import ProblemName
 from planted.specs.results import Solution
+
+PREVIEW_ROWS = 5
+_PREVIEW_NAMES = 20  # of one equation
+_PREVIEW_CHARACTERS = 200  # of one name
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +34,7 @@ class Instance:
     notes: tuple[str, ...] = ()
     model: Model | None = None
     hidden: NDArray[Any] | None = None  # what was planted: ±1, or a clique's vertices from 0
+    first_rows: XorSystem | None = None  # of a file of edges, before they were given their meaning
 
     @property
     def n(self) -> int:
@@ -43,6 +50,19 @@ class Instance:
         if self.hidden is not None and self.answer_kind.is_by_name:
             return self.names(self.hidden)
         return self.hidden
+
+    @property
+    def preview(self) -> list[list[str | float]]:
+        """The first edges or equations as they were read: their names, and then the weight."""
+        rows = self.first_rows
+        if rows is None:
+            rows = self.data if isinstance(self.data, XorSystem) else first_edges(self.data)
+        preview: list[list[str | float]] = []
+        for row, weight in enumerate(rows.weights[:PREVIEW_ROWS].tolist()):
+            members = rows.variables[rows.starts[row] : rows.starts[row + 1]][:_PREVIEW_NAMES]
+            names = [name[:_PREVIEW_CHARACTERS] for name in self.names(members)]
+            preview.append([*names, whole_if_exact(weight)])
+        return preview
 
     @property
     def definition(self) -> Problem:
@@ -80,6 +100,12 @@ class Instance:
         if (given := getattr(solution, field)) is None:
             raise InvalidInput(f"{field}: a {self.problem} instance is answered with `{field}`")
         return self.answer_kind.from_user(given, self.n, self.names)
+
+
+def first_edges(graph: Graph) -> XorSystem:
+    edges = itertools.chain.from_iterable(graph.edge_batches())
+    pairs = np.array(list(itertools.islice(edges, PREVIEW_ROWS)), np.int32).reshape(-1, 2)
+    return XorSystem.from_rows(graph.n, pairs, np.ones(len(pairs)))
 
 
 def draw(model: Model) -> Instance:

@@ -39,26 +39,31 @@ def read(
     *,
     format: str | None = None,
     header: bool | None = None,
-    weight: Literal["none"] | None = None,
+    columns: str | None = None,
+    weight: str | None = None,
+    labels: str | None = None,
     weights: Literal["sign"] | None = None,
     min_weight: float | None = None,
     repeats: Literal["sum"] | None = None,
     loops: Literal["drop"] | None = None,
+    complement: bool = False,
+    encoding: str | None = None,
+    member: str | None = None,
 ) -> Instance:
-    """An instance from a path, a file's bytes, a networkx graph, a matrix or arrays.
+    """An instance from a path, a file's bytes, a networkx or igraph graph, a frame or arrays.
 
     docs/formats.md describes the files and the keywords. `notes` lists what was merged or dropped.
 
     >>> instance = planted.read(b"Ana Bo\\nBo Cy\\nCy Bo\\n", "clique")
-    >>> instance.labels, instance.notes
-    (['Ana', 'Bo', 'Cy'], ('1 repeated or reversed edge merged',))
+    >>> instance.preview
+    [['Ana', 'Bo', 1], ['Bo', 'Cy', 1], ['Cy', 'Bo', 1]]
+    >>> instance.notes
+    ('1 repeated or reversed edge merged',)
     """
-    given = fields_for(ReadSettings, locals())
-    taken = take(source, format)
+    taken, settings = take(source, parse(ReadSettings, fields_for(ReadSettings, locals())))
     if isinstance(taken, Arrays):
-        return build_instance(taken, parse(ReadSettings, given))
-    settings = parse(ReadSettings, given | {"format": taken.format, "filename": taken.name})
-    return read_instance(taken.data, settings)
+        return build_instance(taken, settings)
+    return read_instance(taken, settings)
 
 
 def write(instance: Instance, format: str = "dimacs") -> bytes:

@@ -1,12 +1,26 @@
 """What `read` and `upload` take: a file, or one of Python's own graphs and arrays."""
 
+import csv
+import itertools
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planted.core import limits
+from planted.core.attributes import (
+    Attribute,
+    choose_names,
+    choose_weight,
+    name_attributes,
+    note_attributes,
+)
+from planted.core.cells import describe
 from planted.core.errors import InvalidInput
+from planted.specs.reading import ReadSettings
+
+_SAMPLE = 100  # values that tell an attribute of numbers from one of words
 
 if TYPE_CHECKING:  # a client that only sends files never loads numpy
     import numpy as np
@@ -17,6 +31,7 @@ class File(NamedTuple):
     data: bytes
     name: str = ""
     format: str | None = None
+    header: bool | None = None
 
 
 class Arrays(NamedTuple):
@@ -24,8 +39,9 @@ class Arrays(NamedTuple):
 
     labels: list[str]
     rows: "NDArray[np.int32]"  # the vertices or variables of each edge or equation, from 0
-    weights: "NDArray[np.float64]"
+    weights: "NDArray[np.float64] | None"
     is_system: bool = False
+    notes: tuple[str, ...] = ()
 
     def as_file(self) -> File:
         """In our own JSON, to be sent to a service."""
@@ -33,57 +49,138 @@ class Arrays(NamedTuple):
             "n": len(self.labels),
             "labels": self.labels,
             "equations" if self.is_system else "edges": (self.rows + 1).tolist(),
-            "weights": self.weights.tolist(),
+            "weights": None if self.weights is None else self.weights.tolist(),
         }
         return File(json.dumps(document, separators=(",", ":")).encode(), "", "json")
 
 
-def as_file(source: Any, format: str | None) -> File:
-    taken = take(source, format)
-    return taken if isinstance(taken, File) else taken.as_file()
-
-
-def take(source: Any, format: str | None) -> File | Arrays:
-    """`source` is one of:
+def take(source: Any, settings: ReadSettings) -> tuple[bytes | Arrays, ReadSettings]:
+    """A file's bytes or a graph's arrays, and the settings that still apply. `source` is one of:
 
     - a path, or a file's bytes;
-    - a networkx graph, whose vertices keep their names, and whose edges may have a `weight`;
+    - a networkx or igraph graph, whose vertices keep their names;
+    - a pandas frame, which is read as a table or a matrix with names;
     - a square scipy or numpy matrix, whose vertices are named from 0;
     - an array with a row `u, v` or `u, v, weight` for each edge;
     - for XOR, a pair of arrays: variables (m × arity, from 0) and right-hand sides (±1).
     """
-    if isinstance(source, bytes):
-        return File(source, "", format)
-    if isinstance(source, str | os.PathLike):
-        try:
-            return File(Path(source).read_bytes(), Path(source).name, format)
-        except OSError as error:
-            raise InvalidInput(f"cannot read {source}: {error.strerror}") from None
     try:
-        if hasattr(source, "nodes"):
-            return _from_networkx(source)
-        if isinstance(source, tuple) and len(source) == 2:
-            return _from_equations(*source)
-        return _from_array(source, format)
+        taken = _take(source, settings)
     except InvalidInput:
         raise
     except (TypeError, ValueError) as error:
-        raise InvalidInput(
-            f"this {type(source).__name__} has a bad weight or row: {error}"
-        ) from None
+        kind = type(source).__name__
+        raise InvalidInput(f"this {kind} has a bad weight or row: {error}") from None
+    changes: dict[str, object]
+    if isinstance(taken, File):
+        header = taken.header if settings.header is None else settings.header
+        name = settings.filename or taken.name
+        changes = {"format": taken.format or settings.format, "filename": name, "header": header}
+        return taken.data, settings.model_copy(update=changes)
+    changes = (
+        {"format": "json"}
+        if taken.is_system
+        else {"format": "json", "weight": None, "labels": None}
+    )
+    return taken, settings.model_copy(update=changes)
 
 
-def _from_networkx(graph: Any) -> Arrays:
-    import numpy as np
+def read_path(path: str | os.PathLike[str]) -> File:
+    try:
+        return File(Path(path).read_bytes(), Path(path).name)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {path}: {error.strerror}") from None
 
+
+def _take(source: Any, settings: ReadSettings) -> File | Arrays:
+    if isinstance(source, bytes):
+        return File(source)
+    if isinstance(source, str | os.PathLike):
+        return read_path(source)
+    if hasattr(source, "to_csv") and hasattr(source, "columns"):
+        return _from_frame(source)
+    if hasattr(source, "nodes"):
+        return _from_networkx(source, settings)
+    if hasattr(source, "get_edgelist"):
+        return _from_igraph(source, settings)
+    if isinstance(source, tuple) and len(source) == 2:
+        return _from_equations(*source)
+    return _from_array(source, settings.format)
+
+
+def _from_frame(frame: Any) -> File:
+    """An index is kept if it names the rows of a matrix, or has a name of its own."""
+    rows, columns = frame.shape
+    is_matrix = rows == columns and set(frame.index) == set(frame.columns)
+    is_numbered = list(frame.columns) == list(range(columns))
+    if is_matrix and is_numbered:
+        return _from_array(frame.to_numpy(), None)
+    text = frame.to_csv(
+        sep="\t",
+        index=is_matrix or any(name is not None for name in frame.index.names),
+        header=not is_numbered,
+        quoting=csv.QUOTE_NONNUMERIC,
+    )
+    if is_matrix:
+        return File(text.encode(), format="matrix")
+    return File(text.encode(), format="edgelist", header=not is_numbered)
+
+
+def _from_networkx(graph: Any, settings: ReadSettings) -> Arrays:
     number_of = {vertex: number for number, vertex in enumerate(graph.nodes)}
     ends: list[int] = []
-    weights = []
-    for u, v, weight in graph.edges(data="weight", default=1):
+    records = []
+    for u, v, attributes in graph.edges(data=True):
         ends += number_of[u], number_of[v]
-        weights.append(float(weight))
-    labels = [str(vertex) for vertex in number_of]
-    return Arrays(labels, np.array(ends, np.int32).reshape(-1, 2), np.array(weights))
+        records.append(attributes)
+    # Its vertices are names already, so an attribute names them only on request.
+    vertices = [attributes for _, attributes in graph.nodes(data=True)] if settings.labels else []
+    ids = [str(vertex) for vertex in number_of]
+    return _from_attributes(ids, ends, _columns(vertices), _columns(records), settings)
+
+
+def _columns(records: list[dict[Any, Any]]) -> dict[str, list[Any]]:
+    keys = dict.fromkeys(itertools.chain.from_iterable(records))
+    return {str(key): [record.get(key) for record in records] for key in keys}
+
+
+def _from_igraph(graph: Any, settings: ReadSettings) -> Arrays:
+    ids = [str(vertex) for vertex in range(graph.vcount())]
+    vertices = {title: graph.vs[title] for title in graph.vs.attributes()}
+    edges = {title: graph.es[title] for title in graph.es.attributes()}
+    ends = list(itertools.chain.from_iterable(graph.get_edgelist()))
+    return _from_attributes(ids, ends, vertices, edges, settings)
+
+
+def _from_attributes(
+    ids: list[str],
+    ends: list[int],
+    vertices: Mapping[str, list[Any]],
+    edges: Mapping[str, list[Any]],
+    settings: ReadSettings,
+) -> Arrays:
+    """Each attribute has a value for every vertex or edge, which may be None."""
+    import numpy as np
+
+    notes: list[str] = []
+    candidates = {
+        title: [None if name is None else str(name) for name in vertices[title]]
+        for title in name_attributes(list(vertices), settings.labels)
+    }
+    labels = choose_names(ids, candidates, notes, is_asked=settings.labels is not None)
+    attributes = [_describe(title, values) for title, values in edges.items()]
+    place = choose_weight(attributes, settings.weight, is_needed=settings.needs_exact_weights)
+    note_attributes(attributes, place, notes)
+    weights = None
+    if place is not None:
+        values = edges[attributes[place].title]
+        weights = np.array([1.0 if value is None else float(value) for value in values])
+    return Arrays(labels, np.array(ends, np.int32).reshape(-1, 2), weights, notes=tuple(notes))
+
+
+def _describe(title: str, values: list[Any]) -> Attribute:
+    present = (value for value in values if value is not None)
+    return describe(title, [str(value) for value in itertools.islice(present, _SAMPLE)])
 
 
 def _from_equations(variables: Any, right_sides: Any) -> Arrays:

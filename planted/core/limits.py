@@ -3,7 +3,9 @@
 from planted.core.errors import TooLarge
 
 FILE_BYTES = 2**30  # as sent, and again once unpacked
-MARKUP_BYTES = 2**28  # GML, GraphML and JSON become Python objects, which cost far more
+MARKUP_BYTES = 2**28  # of a workbook, or of the names in JSON, which become Python objects
+MARKUP_DEPTH = 100  # of nested lists or elements; yEd's nested groups take about ten
+MEMBERS = 10_000  # of an archive
 FIELDS = 200_000_000  # the words of a text file, and the variable slots of a system
 VERTICES = 20_000_000
 EDGES = 50_000_000  # or equations

@@ -156,6 +156,12 @@ def packs_well(n: int, density: float) -> bool:
     return density >= limits.PACKED_DENSITY and n <= limits.PACKED_VERTICES
 
 
+def from_bits(matrix: BitMatrix) -> Graph:
+    """The graph of a symmetric matrix, in whichever form is smaller."""
+    graph = DenseGraph(matrix)
+    return graph if packs_well(graph.n, graph.density) else SparseGraph(graph.n, graph.edges)
+
+
 def pair_keys(pairs: IndexRows) -> NDArray[np.int64]:
     """One number for each unordered pair, which sorts as (smaller, larger) does."""
     keys = np.minimum(pairs[:, 0], pairs[:, 1]).astype(np.int64)

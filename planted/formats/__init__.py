@@ -1,58 +1,50 @@
-"""Instances from files, and files from instances."""
+"""Instances from files, and files from instances.
 
-import codecs
-import gzip
-import io
+A file is unpacked, decoded, and given to its format's reader. `meaning` then makes the problem's
+data of what the reader found.
+"""
+
 import itertools
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from planted.core import limits
-from planted.core.errors import InvalidInput, TooLarge
+from planted.core.errors import InvalidInput
 from planted.data.graph import Graph
 from planted.data.system import XorSystem
-from planted.formats import dimacs_binary, meaning, native, registry
-from planted.formats.contract import Content, Edges, Equations, Reading, require_size
-from planted.instance import Instance
+from planted.formats import containers, meaning, native, registry, text
+from planted.formats.contract import Content, Edges, Equations, Oversight, Reading
+from planted.instance import PREVIEW_ROWS, Instance, first_edges
 from planted.sources import Arrays
 from planted.specs.reading import ReadSettings
 
-GZIP_MAGIC = b"\x1f\x8b"
 
-
-def read_instance(data: bytes, settings: ReadSettings) -> Instance:
+def read_instance(
+    data: bytes, settings: ReadSettings, oversight: Oversight | None = None
+) -> Instance:
     """Read a file exactly, or raise `InvalidInput` with the cause and line."""
-    data = _unpack(data).removeprefix(codecs.BOM_UTF8)
-    if not data or data.isspace():
-        raise InvalidInput("the file is empty")
-    format = settings.format
-    if format == "dimacs" and dimacs_binary.recognises(data):
-        format = "dimacs-binary"
-    chosen = registry.named(format) if format else registry.detect(data, settings.filename)
-    reading = Reading(data, settings)
-    if chosen.is_text and (null := data.find(b"\0")) >= 0:
-        raise reading.error_at(null, "this is not UTF-8 text, nor a format that `format=` names")
-    return _instance(chosen.read(reading), reading, chosen.name)
+    reading = containers.unpack(Reading(data, settings, oversight=oversight or Oversight()))
+    del data  # which may be large, and is no longer needed if it was packed
+    settings = reading.settings
+    if (format := registry.binary_format(reading.data, settings.format)) is None:
+        reading = replace(
+            reading, data=text.as_utf8(reading.data, settings.encoding, reading.notes)
+        )
+        if not reading.data or reading.data.isspace():
+            raise InvalidInput("the file is empty")
+        if (null := reading.data.find(b"\0")) >= 0:
+            message = "this is no text, nor a format that `format=` names; or give its `encoding=`"
+            raise reading.error_at(null, message)
+        format = registry.text_format(reading.data, settings)
+    _refuse_idle_choices(settings, format)
+    return _instance(format.read(reading), reading, format.name)
 
 
 def build_instance(arrays: Arrays, settings: ReadSettings) -> Instance:
     """The same instance as `arrays.as_file()` would give, with no text on the way."""
-    return _instance(native.from_arrays(arrays), Reading(b"", settings), "json")
-
-
-def _instance(content: Content, reading: Reading, format: str) -> Instance:
-    settings = reading.settings
-    built = _build(content, reading)
-    if not built.n:
-        raise InvalidInput("the file has no vertices or variables")
-    if settings.weights == "sign" and isinstance(built, XorSystem):
-        built = replace(built, weights=np.sign(built.weights))
-        reading.notes.append("weights reduced to their signs")
-    labels = None if isinstance(content, Graph) else content.labels
-    return Instance(settings.problem, built, labels, format, tuple(reading.notes))
+    _refuse_idle_choices(settings, registry.named("json"))
+    return _instance(native.from_arrays(arrays), Reading(b"", settings, list(arrays.notes)), "json")
 
 
 def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
@@ -64,37 +56,30 @@ def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
     return itertools.chain([next(pieces)], pieces)
 
 
-def _unpack(data: bytes) -> bytes:
-    limits.require_at_most(len(data), limits.FILE_BYTES, "bytes")
-    if not data.startswith(GZIP_MAGIC):
-        return data
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(data)) as packed:
-            while piece := packed.read(1 << 22):
-                if unpacked.tell() + unpacked.write(piece) > limits.FILE_BYTES:
-                    raise TooLarge(f"the file unpacks to more than {limits.FILE_BYTES:,} bytes")
-    except (EOFError, OSError, zlib.error) as error:
-        raise InvalidInput(f"the gzip file is cut short or damaged: {error}") from None
-    return unpacked.getvalue()
+def _refuse_idle_choices(settings: ReadSettings, format: registry.Format) -> None:
+    for name in registry.CHOICES:
+        value = getattr(settings, name)
+        if value is not None and name not in format.choices and (name, value) != ("weight", "none"):
+            raise InvalidInput(f"{name}: a file in the format {format.name} has no such choice")
 
 
-def _build(content: Content, reading: Reading) -> Graph | XorSystem:
-    settings = reading.settings
-    if isinstance(content, Equations):
-        if reading.problem.data != "equations":
-            raise InvalidInput("this file holds equations, not a graph; read it as problem `xor`")
-        if settings.min_weight is not None or settings.weight:
-            raise InvalidInput("`min_weight` and `weight` are for edges; this file has equations")
-        return content.system
-    if isinstance(content, Graph):
-        if not reading.needs_exact_weights:
-            return content
-        require_size(content.n, content.m)
-        content = Edges(content.n, content.edges)
-    if settings.weight == "none":
+def _instance(content: Content, reading: Reading, format: str) -> Instance:
+    reading.oversight.proceed()
+    if reading.settings.weight == "none" and isinstance(content, Edges):
         content = replace(content, weights=None)
-    if reading.problem.data == "graph":
-        return meaning.simple_graph(content, reading)
-    system = meaning.pair_equations(content, reading)
-    return replace(system, weights=reading.problem.edge_sign * system.weights + 0.0)
+    data = meaning.problem_data(content, reading)
+    if not data.n:
+        raise InvalidInput("the file has no vertices or variables")
+    reading.oversight.proceed()
+    labels = None if isinstance(content, Graph) else content.labels
+    first_rows = _first_rows(content)
+    notes = tuple(reading.notes)
+    return Instance(reading.settings.problem, data, labels, format, notes, first_rows=first_rows)
+
+
+def _first_rows(content: Content) -> XorSystem | None:
+    if isinstance(content, Edges):
+        weights = np.ones(PREVIEW_ROWS) if content.weights is None else content.weights
+        pairs = content.pairs[:PREVIEW_ROWS].copy()
+        return XorSystem.from_rows(content.n, pairs, weights[: len(pairs)].copy())
+    return None if isinstance(content, Equations) else first_edges(content)

@@ -9,7 +9,8 @@ from planted.formats.contract import Equations, counted
 from planted.formats.table import Table
 from planted.kernels.arrays import Doubles, Int32s, Int64s
 
-_BATCH_SLOTS = 1 << 17
+_BATCH_SLOTS = 1 << 17  # variables in one piece of a file
+_LONGEST_CLAUSE = 30  # a longer XOR would take more clauses than a file may have
 _LEFT_OVER = (
     "this clause is left over: plain clauses must form complete XORs, each as all 2^(k-1) clauses"
     " on the same k variables"
@@ -47,7 +48,9 @@ def read(table: Table, n: int, declared: int) -> Equations:
     kept = is_xor.copy()
     for arity in np.unique(system.arities[~is_xor]).tolist():
         clauses = np.flatnonzero(~is_xor & (system.arities == arity))
-        table.require(np.full(len(clauses), 0 < arity < 31), places[clauses], _LEFT_OVER)
+        table.require(
+            np.full(len(clauses), 0 < arity <= _LONGEST_CLAUSE), places[clauses], _LEFT_OVER
+        )
         rows = literals[starts[clauses, None] + np.arange(arity)]
         kept[clauses[_one_for_each_xor(table, rows, places[clauses])]] = True
     spelled = counted(int((kept & ~is_xor).sum()), "equation")
@@ -87,14 +90,27 @@ def _one_for_each_xor(table: Table, rows: Int64s, places: Int32s) -> Int64s:
     table.require(np.diff(variables).min(axis=1, initial=1) > 0, places, _LEFT_OVER)
     patterns = (is_negated << np.arange(arity)).sum(axis=1)
     keys = np.column_stack([variables, is_negated.sum(axis=1) % 2]).astype(np.int32, order="C")
-    _, group, sizes = np.unique(keys.view(f"V{4 * arity + 4}").ravel(), False, True, True)
-    _, kind, repeats = np.unique(group << arity | patterns, False, True, True)
+    _, group, sizes = np.unique(
+        keys.view(f"V{4 * arity + 4}").ravel(), return_inverse=True, return_counts=True
+    )
+    _, kind, repeats = np.unique(group << arity | patterns, return_inverse=True, return_counts=True)
     table.require(repeats[kind] << arity - 1 == sizes[group], places, _LEFT_OVER)
     return np.flatnonzero(patterns >> 1 == 0)
 
 
+def _without_empty_equations(system: XorSystem) -> XorSystem:
+    """An equation needs a literal to carry its sign, so an empty one gets a variable twice."""
+    is_empty = system.arities == 0
+    if not is_empty.any():
+        return system
+    variables = np.insert(system.variables, np.repeat(system.starts[:-1][is_empty], 2), 0)
+    starts = np.concatenate([[0], np.cumsum(system.arities + 2 * is_empty)]).astype(np.int32)
+    return XorSystem(system.n, starts, variables, system.weights)
+
+
 def write(system: XorSystem) -> Iterator[bytes]:
     yield f"p cnf {system.n} {system.m}\n".encode()
+    system = _without_empty_equations(system)
     stride = max(1, _BATCH_SLOTS * system.m // max(len(system.variables), 1))
     for first in range(0, system.m, stride):
         starts = system.starts[first : first + stride + 1]

@@ -1,6 +1,5 @@
-"""What a reader is given and returns, and what a writer is given."""
+"""What a reader is given and returns."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,25 +11,37 @@ from planted.core.errors import InvalidInput
 from planted.core.problem import Problem
 from planted.data.graph import Graph
 from planted.data.system import XorSystem
-from planted.instance import Instance
 from planted.kernels.arrays import Bools, Doubles, IndexRows
 from planted.problems import PROBLEMS
 from planted.specs.reading import ReadSettings
 
-_BATCH = 1 << 15
 # How far the two halves of a symmetric matrix may differ: ten roundings in single precision, or,
 # for an entry that should have been zero, this share of a typical entry.
 _RELATIVE_ASYMMETRY = 1e-6
 _ABSOLUTE_ASYMMETRY = 1e-12
 
 
+class Oversight:
+    """Lets a service refuse a file that unpacks too far, and stop reading one that nobody awaits.
+
+    Either method may raise. As it stands, it allows everything.
+    """
+
+    def admit(self, unpacked_bytes: int) -> None:
+        """Called as a file unpacks."""
+
+    def proceed(self) -> None:
+        """Called between the steps of reading."""
+
+
 @dataclass(frozen=True)
 class Reading:
     """One file being read. Readers add to `notes` whatever they merge, drop or ignore."""
 
-    data: bytes
+    data: bytes  # unpacked; and for a format of text, in UTF-8
     settings: ReadSettings
     notes: list[str] = field(default_factory=list)
+    oversight: Oversight = field(default_factory=Oversight)
 
     @property
     def problem(self) -> Problem:
@@ -38,8 +49,7 @@ class Reading:
 
     @property
     def needs_exact_weights(self) -> bool:
-        """Otherwise only a weight's sign matters, and one that is no number counts as 1."""
-        return self.problem.data != "graph" or self.settings.min_weight is not None
+        return self.settings.needs_exact_weights
 
     def line_at(self, offset: int) -> int:
         feeds, returns = (self.data.count(end, 0, offset) for end in (b"\n", b"\r"))
@@ -47,12 +57,6 @@ class Reading:
 
     def error_at(self, offset: int, message: str) -> InvalidInput:
         return InvalidInput(f"line {self.line_at(offset)}: {message}")
-
-    def text(self, start: int = 0, end: int | None = None) -> str:
-        try:
-            return self.data[start:end].decode()
-        except UnicodeDecodeError as error:
-            raise self.error_at(start + error.start, "not UTF-8; save the file as UTF-8") from None
 
 
 @dataclass(frozen=True)
@@ -123,43 +127,3 @@ def is_listed_both_ways(pairs: IndexRows, weights: Doubles) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def edge_batches(
-    instance: Instance, format_name: str
-) -> Iterator[tuple[IndexRows, Doubles | None]]:
-    """The instance as weighted edges, a piece at a time. It refuses at once what is no graph."""
-    data = instance.data
-    if isinstance(data, Graph):
-        return ((pairs, None) for pairs in data.edge_batches())
-    if set(data.distinct_arities) - {2}:
-        raise InvalidInput(f"format: {format_name} holds only pairs; use dimacs or json")
-    pairs = data.rows(2)
-    sign = instance.definition.edge_sign
-    if is_listed_both_ways(pairs, data.weights):  # as it stands, it would be read back halved
-        pairs = np.sort(pairs)
-    return (
-        (pairs[first : first + _BATCH], sign * data.weights[first : first + _BATCH] + 0.0)
-        for first in range(0, data.m, _BATCH)
-    )
-
-
-def numbers(values: Doubles) -> list[float]:
-    """Whole numbers print without a point, and the rest with every digit that they need."""
-    if np.array_equal(values, np.rint(values)):
-        return list(values.astype(np.int64).tolist())
-    return list(values.tolist())
-
-
-def lines(template: str, *columns: list[Any]) -> bytes:
-    cells: list[Any] = [None] * sum(map(len, columns))
-    for place, column in enumerate(columns):
-        cells[place :: len(columns)] = column
-    return ((template * len(columns[0])) % tuple(cells)).encode()
-
-
-def numbered_lines(prefix: str, pairs: IndexRows, weights: Doubles | None) -> bytes:
-    ends = (pairs.T + 1).tolist()
-    if weights is None:
-        return lines(prefix + "%d %d\n", *ends)
-    return lines(prefix + "%d %d %s\n", *ends, numbers(weights))

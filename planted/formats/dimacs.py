@@ -1,4 +1,4 @@
-"""DIMACS text: graphs (`p edge`), and XOR systems (`p cnf`, `p xnf`) through `cnf`."""
+"""DIMACS text: graphs (`p edge`, and PACE's `p td`), and XOR systems through `cnf`."""
 
 import re
 from collections.abc import Iterator
@@ -8,20 +8,13 @@ import numpy as np
 from planted.core.errors import InvalidInput
 from planted.data.system import XorSystem
 from planted.formats import cnf
-from planted.formats.contract import (
-    Content,
-    Edges,
-    Reading,
-    counted,
-    edge_batches,
-    numbered_lines,
-    pair_up,
-    require_size,
-)
+from planted.formats.contract import Content, Edges, Reading, counted, pair_up, require_size
 from planted.formats.table import Table
+from planted.formats.writing import edge_batches, numbered_lines
 from planted.instance import Instance
 
 GRAPH_KINDS = ("edge", "edges", "col", "clq")
+_PACE_KINDS = ("td", "tw", "tww", "cep", "ds")  # whose edges are bare pairs
 _OPENING = re.compile(
     rb"(?:\s*+[c#%][^\r\n]*+)*+\s*+"
     rb"(?:p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d|(?:e[ \t]+\d+[ \t]+\d+\s+){2}|x ?(?:-?\d+[ \t]+){2,}0\s)"
@@ -35,9 +28,13 @@ def recognises(data: bytes) -> bool:
 def read(reading: Reading) -> Content:
     table = Table(reading, comments=b"c#")
     while len(table) and table.row(0, 1)[0].startswith("%"):
-        table.firsts = table.firsts[1:]
-        table.widths = table.widths[1:]
+        table = table.rows(1)
+    if len(table) and table.row(0, 2) == ["p", "wcnf"]:
+        raise table.error(table.firsts[0], "weighted clauses (WCNF, `p wcnf`) are not supported")
     kind, n, m = problem_line(table)
+    if kind in _PACE_KINDS:
+        require_size(n, m)
+        return _read_pairs(table.rows(1), n, m)
     if kind in ("cnf", "xnf"):
         require_size(n, m)
         return cnf.read(table, n, m)
@@ -65,6 +62,12 @@ def check_edge_count(reading: Reading, declared: int, listed: int) -> None:
         raise reading.error_at(len(reading.data.rstrip()), message)
     elif listed > declared:
         reading.notes.append(f"the header declares {declared:,} edges, and {listed:,} are listed")
+
+
+def _read_pairs(table: Table, n: int, m: int) -> Edges:
+    table.require(table.widths == 2, table.firsts, "expected `U V`")
+    check_edge_count(table.reading, m, len(table))
+    return Edges(n, pair_up(table.vertices(table.firsts, n), table.vertices(table.firsts + 1, n)))
 
 
 def _read_graph(table: Table, n: int, m: int) -> Edges:

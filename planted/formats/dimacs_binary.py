@@ -7,7 +7,7 @@ import numpy as np
 
 from planted.core import limits
 from planted.core.errors import InvalidInput
-from planted.data.graph import DenseGraph, SparseGraph, packs_well
+from planted.data.graph import from_bits
 from planted.formats.contract import Content, Reading, counted
 from planted.formats.dimacs import check_edge_count, problem_line
 from planted.formats.table import Table
@@ -45,7 +45,7 @@ def read(reading: Reading) -> Content:
     if loops := int((rows[vertices, vertices // 8] >> vertices % 8 & 1).sum()):
         reading.notes.append(f"{counted(loops, 'loop')} dropped")
     bits.mirror(matrix)
-    graph = DenseGraph(matrix)
+    graph = from_bits(matrix)
     if m != 2 * graph.m + loops or not loops:
         check_edge_count(reading, m, graph.m + loops)
-    return graph if packs_well(n, graph.density) else SparseGraph(n, graph.edges)
+    return graph

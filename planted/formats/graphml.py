@@ -1,90 +1,88 @@
-"""GraphML. No entity is ever declared and no DOCTYPE is fetched."""
+"""GraphML, with the labels that yEd draws. Nested graphs are read as one."""
 
 import re
-from xml.parsers import expat
+from collections.abc import Iterator
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
 
 from planted.core.errors import InvalidInput
+from planted.data.system import XorSystem
 from planted.formats.contract import Edges, Reading
-from planted.formats.markup import Declarations, require_one_graph
+from planted.formats.markup import xml
+from planted.formats.markup.graph import Declared, edges_of, one_graph
+from planted.formats.markup.tree import Values
+from planted.formats.writing import BATCH, edge_batches, lines, numbers
+from planted.instance import Instance
+from planted.kernels.arrays import Int32s
 
-_OPENING = re.compile(rb"\s*<.*?(?<=[<:])graphml[\s>]|\s*<graphml[\s>]", re.DOTALL)
-_UNDECLARED_ENTITY = re.compile(
-    rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|&(?!#|(?:lt|gt|amp|quot|apos);)", re.DOTALL
-)
+_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+"""
+_WEIGHT_KEY = '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n'
+_NOT_IN_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def recognises(data: bytes) -> bool:
-    return _OPENING.match(data, 0, 1 << 16) is not None
-
-
-class _Handler:
-    def __init__(self, reading: Reading, parser: expat.XMLParserType) -> None:
-        self._reading = reading
-        self._parser = parser
-        self.declared = Declarations(reading)
-        self.graphs = 0
-        self.default_weight: str | None = None
-        self._weight_keys: set[str | None] = set()
-        self._path: list[tuple[str, dict[str, str]]] = []
-        self._text: list[str] = []
-        self._weight: str | None = None
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        offset = self._parser.CurrentByteIndex
-        parent = self._path[-1][0] if self._path else None
-        self._path.append((tag, attributes))
-        self._text.clear()
-        if tag == "graph":
-            self.graphs += parent == "graphml"
-        elif tag == "key" and attributes.get("for", "all") in ("edge", "all"):
-            if attributes.get("attr.name", attributes.get("id", "")).lower() == "weight":
-                self._weight_keys.add(attributes.get("id"))
-        elif parent == "graph" and tag == "node":
-            self.declared.add_vertex(attributes.get("id"), offset)
-        elif parent == "graph" and tag == "hyperedge":
-            raise self._reading.error_at(offset, "hyperedges are not supported")
-
-    def characters(self, text: str) -> None:
-        self._text.append(text)
-
-    def end(self, _: str) -> None:
-        tag, attributes = self._path.pop()
-        parent, parent_attributes = self._path[-1] if self._path else ("", {})
-        if tag == "data" and parent == "edge" and attributes.get("key") in self._weight_keys:
-            self._weight = "".join(self._text)
-        elif tag == "default" and parent_attributes.get("id") in self._weight_keys:
-            self.default_weight = "".join(self._text)
-        elif tag == "edge" and parent == "graph":
-            ends = attributes.get("source"), attributes.get("target")
-            self.declared.add_edge(ends, self._weight, self._parser.CurrentByteIndex)
-            self._weight = None
-
-    def refuse_entity(self, *_: object) -> None:
-        raise self._reading.error_at(self._parser.CurrentByteIndex, "XML entities are not allowed")
+    return xml.has_root(data, b"graphml")
 
 
 def read(reading: Reading) -> Edges:
-    parser = expat.ParserCreate()
-    handler = _Handler(reading, parser)
-    parser.StartElementHandler = handler.start
-    parser.EndElementHandler = handler.end
-    parser.CharacterDataHandler = handler.characters
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = handler.refuse_entity
-    try:
-        parser.Parse(reading.data, True)
-    except expat.ExpatError as error:
-        raise InvalidInput(
-            f"line {error.lineno}: bad XML: {expat.ErrorString(error.code)}"
-        ) from None
-    except InvalidInput:
-        raise
-    except (LookupError, ValueError) as error:
-        raise InvalidInput(f"line 1: {error}; save the file as UTF-8") from None
-    # Under a DOCTYPE, expat drops an unknown entity from an attribute without a word.
-    if b"<!DOCTYPE" in reading.data:
-        for found in _UNDECLARED_ENTITY.finditer(reading.data):
-            if found[0] == b"&":
-                raise reading.error_at(found.start(), "XML entities are not allowed")
-    require_one_graph(handler.graphs)
-    return handler.declared.edges(list(handler.declared.numbers), handler.default_weight)
+    tree = xml.XmlTree(reading)
+    root = tree.named("graphml")[:1]
+    one_graph(tree.named("graph", root))
+    graphs = tree.named("graph")
+    if len(hyperedges := tree.named("hyperedge", graphs)):
+        raise tree.error(hyperedges[0], "hyperedges are not supported")
+    nodes = _declared(tree, "node", root, graphs, drawn_label="NodeLabel")
+    return edges_of(tree, nodes, _declared(tree, "edge", root, graphs, drawn_label="EdgeLabel"))
+
+
+def _declared(
+    tree: xml.XmlTree, kind: str, root: Int32s, graphs: Int32s, *, drawn_label: str
+) -> Declared:
+    items = tree.named(kind, graphs)
+    keys = tree.named("key", root)
+    titles = {}
+    defaults = {}
+    for key, domain, title, default in zip(
+        *(tree.child_texts(name, keys) for name in ("id", "for", "attr.name")),
+        tree.child("default", keys).tolist(),
+        strict=True,
+    ):
+        if domain in (kind, "all", None):
+            titles[key] = title or key or ""
+            if default >= 0:
+                defaults[titles[key]] = default
+    data = tree.named("data", items)
+    data = data[tree.ends[data] > tree.starts[data]]
+    owners = tree.places(items, tree.parents[data])
+    attributes = tree.keyed(owners, tree.child("key", data), data, titles)
+    # A drawn label lies deep inside the last vertex or edge that began before it.
+    labels = tree.named(drawn_label)
+    labels = labels[tree.ends[labels] > tree.starts[labels]]
+    owners, firsts = np.unique(np.searchsorted(items, labels) - 1, return_index=True)
+    if len(owners) and owners[0] >= 0:
+        attributes.setdefault("label", Values(owners.astype(np.int32), labels[firsts]))
+    return Declared(items, attributes, defaults)
+
+
+def write(instance: Instance) -> Iterator[bytes]:
+    """Each vertex's id is its name."""
+    batches = edge_batches(instance, "graphml")
+    names = instance.names(np.arange(instance.n))
+    if _NOT_IN_XML.search("".join(names)):
+        raise InvalidInput("format: XML cannot hold the control characters in a name; use json")
+    key = _WEIGHT_KEY if isinstance(instance.data, XorSystem) else ""
+    yield f'{_HEAD}{key}<graph edgedefault="undirected">\n'.encode()
+    ids = np.array([quoteattr(name) for name in names], object)
+    for first in range(0, instance.n, BATCH):
+        yield lines("<node id=%s/>\n", ids[first : first + BATCH].tolist())
+    for pairs, weights in batches:
+        ends = ids[pairs.T].tolist()
+        if weights is None:
+            yield lines("<edge source=%s target=%s/>\n", *ends)
+        else:
+            template = '<edge source=%s target=%s><data key="weight">%s</data></edge>\n'
+            yield lines(template, *ends, numbers(weights))
+    yield b"</graph>\n</graphml>\n"

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planted.formats.contract import (
-    Edges,
-    Reading,
-    edge_batches,
-    numbered_lines,
-    pair_up,
-    require_size,
-)
+from planted.formats import edgelist
+from planted.formats.contract import Edges, Reading, pair_up, require_size
 from planted.formats.table import Table
+from planted.formats.writing import edge_batches, numbered_lines
 from planted.instance import Instance
+from planted.kernels.arrays import Int32s
 
 _COMMENTS = rb"(?:\s*+[#%][^\r\n]*+)*+\s*+"
 _OPENING = re.compile(
@@ -42,8 +38,14 @@ def read(reading: Reading) -> Edges:
         raise table.error(
             0, f"read as Gset, this declares {m:,} edges; {cause}, with {len(firsts):,}"
         )
+    if reading.settings.format is None and not _counts_from_one(table, firsts):
+        return edgelist.read(reading)  # to which the first row is a size line
     pairs = pair_up(table.vertices(firsts, n), table.vertices(firsts + 1, n))
     return Edges(n, pairs, table.weights(firsts + 2))
+
+
+def _counts_from_one(table: Table, firsts: Int32s) -> bool:
+    return all(table.whole_or_not(firsts + column).min(initial=1) >= 1 for column in (0, 1))
 
 
 def write(instance: Instance) -> Iterator[bytes]:

@@ -7,16 +7,9 @@ import numpy as np
 
 from planted.core.errors import InvalidInput
 from planted.data.system import XorSystem
-from planted.formats.contract import (
-    Edges,
-    Reading,
-    counted,
-    edge_batches,
-    numbered_lines,
-    pair_up,
-    require_size,
-)
+from planted.formats.contract import Edges, Reading, counted, pair_up, require_size
 from planted.formats.table import Table
+from planted.formats.writing import edge_batches, numbered_lines
 from planted.instance import Instance
 
 _BANNER = re.compile(rb"\s*%%?[ \t]*MatrixMarket([^\r\n]*)", re.IGNORECASE)

@@ -1,11 +1,23 @@
 """What a file's edges mean: a simple graph, or weighted equations on pairs."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from planted.core import limits
 from planted.core.errors import InvalidInput
-from planted.data.graph import Graph, graph_from_pairs, pair_keys, sorted_distinct
+from planted.data.graph import Graph, from_bits, graph_from_pairs, pair_keys, sorted_distinct
 from planted.data.system import XorSystem
-from planted.formats.contract import Edges, Reading, counted, is_listed_both_ways
+from planted.formats.contract import (
+    Content,
+    Edges,
+    Equations,
+    Reading,
+    counted,
+    is_listed_both_ways,
+    require_size,
+)
+from planted.kernels import bits
 from planted.kernels.arrays import Doubles
 
 # Loops are taken for a QUBO's linear terms if this many vertices have one, and this share of all.
@@ -14,7 +26,44 @@ _LEAST_LINEAR_TERMS = 3
 _LEAST_LINEAR_SHARE = 0.05
 
 
-def simple_graph(edges: Edges, reading: Reading) -> Graph:
+def problem_data(content: Content, reading: Reading) -> Graph | XorSystem:
+    settings = reading.settings
+    if settings.complement and reading.problem.answer != "subset":
+        raise InvalidInput(f"complement: this is for cliques, and not for {settings.problem}")
+    if isinstance(content, Graph) and reading.needs_exact_weights:
+        require_size(content.n, content.m)
+        content = Edges(content.n, content.edges)
+    if isinstance(content, Equations):
+        if reading.problem.data != "equations":
+            raise InvalidInput("this file holds equations, not a graph; read it as problem `xor`")
+        if settings.min_weight is not None or settings.weight:
+            raise InvalidInput("`min_weight` and `weight` are for edges; this file has equations")
+        system = content.system
+    elif isinstance(content, Graph) or reading.problem.data == "graph":
+        graph = content if isinstance(content, Graph) else _simple_graph(content, reading)
+        return _complement(graph, reading) if settings.complement else graph
+    else:
+        system = _pair_equations(content, reading)
+        system = replace(system, weights=reading.problem.edge_sign * system.weights + 0.0)
+    if settings.weights == "sign":
+        reading.notes.append("weights reduced to their signs")
+        return replace(system, weights=np.sign(system.weights))
+    return system
+
+
+def _complement(graph: Graph, reading: Reading) -> Graph:
+    limits.require_at_most(graph.n, limits.PACKED_VERTICES, "vertices for a complement")
+    reading.oversight.admit(graph.n**2 // 8)
+    matrix = bits.empty_matrix(graph.n)
+    everyone = bits.pack(np.arange(graph.n, dtype=np.int32), matrix.shape[1])
+    np.bitwise_xor(graph.bits, everyone, out=matrix)
+    vertices = np.arange(graph.n)
+    matrix[vertices, vertices >> 6] ^= bits.ONE << (vertices & 63).astype(np.uint64)
+    reading.notes.append("complemented, so that its cliques are the file's independent sets")
+    return from_bits(matrix)
+
+
+def _simple_graph(edges: Edges, reading: Reading) -> Graph:
     """The pairs of positive weight, each once."""
     edges = _without_loops(edges, reading)
     edges = _without_light_edges(edges, reading)
@@ -26,7 +75,7 @@ def simple_graph(edges: Edges, reading: Reading) -> Graph:
     return graph
 
 
-def pair_equations(edges: Edges, reading: Reading) -> XorSystem:
+def _pair_equations(edges: Edges, reading: Reading) -> XorSystem:
     """One equation for each edge, which a positive weight asks to hold with equal signs."""
     if reading.settings.loops == "drop":
         edges = _without_loops(edges, reading)

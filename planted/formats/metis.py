@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from planted.core import limits
 from planted.data.graph import pair_keys
 from planted.formats.contract import Edges, Reading, pair_up, require_size
 from planted.formats.table import Table
@@ -18,7 +19,7 @@ def read(reading: Reading) -> Edges:
     if len(flags) > 3 or set(flags) - {"0", "1"}:
         raise table.error(0, f"FMT is {flags}, and should be up to three binary digits")
     require_size(n, m)
-    skip = int(flags[0]) + int(flags[1]) * min(constraints, 2**30)
+    skip = int(flags[0]) + int(flags[1]) * min(constraints, limits.FIELDS)
     step = 1 + int(flags[2])
     if skip:
         reading.notes.append("vertex weights ignored")
@@ -30,9 +31,7 @@ def read(reading: Reading) -> Edges:
         raise table.error(firsts[n], f"there are more rows than the {n:,} vertices declared")
     table.require((widths >= skip) & ((widths - skip) % step == 0), firsts, "a number is missing")
     degrees = (widths - skip) // step
-    owners = np.repeat(np.arange(len(firsts), dtype=np.int32), degrees)
-    origins = firsts + skip - step * (np.cumsum(degrees) - degrees)
-    fields = (origins[owners] + step * np.arange(len(owners))).astype(np.int32)
+    owners, fields = table.rows(filled[0] + 1).cells_after(skip, degrees, step)
     pairs = pair_up(owners, table.vertices(fields, n))
     weights = table.weights(fields + 1) if step == 2 else np.ones(len(pairs))
     is_forward, is_backward = pairs[:, 0] < pairs[:, 1], pairs[:, 0] > pairs[:, 1]

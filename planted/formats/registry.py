@@ -1,14 +1,16 @@
 """The register of formats. To add one, write its module and list it here."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from planted.core.errors import InvalidInput
 from planted.formats import (
+    adjacency,
+    containers,
     dimacs,
     dimacs_binary,
     edgelist,
+    gexf,
     gml,
     graph6,
     graphml,
@@ -16,9 +18,15 @@ from planted.formats import (
     matrix_market,
     metis,
     native,
+    pajek,
+    sif,
+    sparse6,
+    unsupported,
+    workbook,
 )
 from planted.formats.contract import Content, Reading
 from planted.instance import Instance
+from planted.specs.reading import ReadSettings
 
 
 @dataclass(frozen=True)
@@ -29,38 +37,39 @@ class Format:
     write: Callable[[Instance], Iterator[bytes]] | None = None
     suffixes: tuple[str, ...] = ()  # which decide only where there is no header
     is_text: bool = True
+    choices: tuple[str, ...] = ()  # those of `CHOICES` that mean something in this format
 
+
+CHOICES = ("columns", "weight", "labels", "member")
+_TABLE = ("columns", "weight")
+_MARKUP = ("weight", "labels")
 
 FORMATS = {
     format.name: format
     for format in (
         Format("dimacs-binary", dimacs_binary.read, dimacs_binary.recognises, is_text=False),
+        Format(
+            "xlsx",
+            workbook.read,
+            containers.is_workbook,
+            is_text=False,
+            choices=(*_TABLE, "member"),
+        ),
         Format("mtx", matrix_market.read, matrix_market.recognises, matrix_market.write),
         Format("dimacs", dimacs.read, dimacs.recognises, dimacs.write),
-        Format("gml", gml.read, gml.recognises),
-        Format("graphml", graphml.read, graphml.recognises),
+        Format("gml", gml.read, gml.recognises, choices=_MARKUP),
+        Format("graphml", graphml.read, graphml.recognises, graphml.write, choices=_MARKUP),
+        Format("gexf", gexf.read, gexf.recognises, choices=_MARKUP),
+        Format("pajek", pajek.read, pajek.recognises),
         Format("json", native.read, native.recognises, native.write),
         Format("graph6", graph6.read, graph6.recognises, suffixes=(".g6",)),
+        Format("sparse6", sparse6.read, sparse6.recognises, suffixes=(".s6",)),
         Format("metis", metis.read, suffixes=(".graph", ".metis")),
+        Format("sif", sif.read, suffixes=(".sif",)),
         Format("gset", gset.read, write=gset.write),
-        Format("edgelist", edgelist.read, write=edgelist.write),
+        Format("matrix", adjacency.read),
+        Format("edgelist", edgelist.read, write=edgelist.write, choices=_TABLE),
     )
-}
-
-_UNSUPPORTED = {
-    "a zip archive or Excel workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "bzip2, xz or zstd compression": rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd",
-    "a tar archive": rb".{257}ustar",
-    "UTF-16 text (save it as UTF-8)": rb"\xff\xfe|\xfe\xff",
-    "a numpy, MATLAB, HDF5, Parquet or PDF file": rb"\x93NUMPY|MATLAB \d|\x89HDF|PAR1|%PDF",
-    "Pajek": rb"(?:\s*+%[^\n]*+)*+\s*+\*(?i:vertices|network)",
-    "GEXF": rb"\s*<.*?gexf[\s>]",
-    "HTML, or XML other than GraphML": rb"\s*<(?:\?xml|!|html)",
-    "Graphviz DOT": rb"(?:\s*+//[^\n]*+)*+\s*+(?:strict\s+)?(?:di)?graph\b[^\n{]*+\s*+\{",
-    "sparse6 or digraph6": rb">>(?:sparse|digraph)6<<",
-    "LEDA": rb"\s*LEDA\.GRAPH",
-    "UCINET DL": rb"\s*(?i:dl\s+n\s*=)",
-    "a Git LFS pointer, not the file itself,": rb"version https://git-lfs",
 }
 
 
@@ -72,14 +81,32 @@ def named(name: str) -> Format:
     return FORMATS[name]
 
 
-def detect(data: bytes, filename: str) -> Format:
+def binary_format(data: bytes, asked: str | None) -> Format | None:
+    """The format of bytes that are not to be read as text, if they have one."""
+    if asked and not named(asked).is_text:
+        return named(asked)
     for format in FORMATS.values():
-        if format.recognises and format.recognises(data):
-            return format
-    for kind, opening in _UNSUPPORTED.items():
-        if re.match(opening, data[:4096], re.DOTALL):
-            raise InvalidInput(f"{kind} is not supported; the formats are {', '.join(FORMATS)}")
+        # `format=dimacs` covers its binary form too.
+        if not format.is_text and format.name.startswith(asked or ""):
+            if format.recognises and format.recognises(data):
+                return format
+    unsupported.refuse_binary(data)
+    return None
+
+
+def text_format(data: bytes, settings: ReadSettings) -> Format:
+    """As asked; or by the file's own header; or by its suffix; or else a table."""
+    if settings.format:
+        return named(settings.format)
+    if data.startswith(edgelist.OURS):
+        return FORMATS["edgelist"]
     for format in FORMATS.values():
-        if filename.lower().removesuffix(".gz").endswith(format.suffixes):
+        if format.is_text and format.recognises and format.recognises(data):
             return format
-    return FORMATS["gset" if gset.recognises(data) else "edgelist"]
+    filename = settings.filename.lower().removesuffix(".gz")  # a browser may have unpacked it
+    unsupported.refuse_text(data, filename)
+    for format in FORMATS.values():
+        if filename.endswith(format.suffixes):
+            return format
+    is_table = settings.columns or settings.weight not in (None, "none")
+    return FORMATS["gset" if gset.recognises(data) and not is_table else "edgelist"]

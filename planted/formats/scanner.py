@@ -15,11 +15,18 @@ FULL = -1
 OPEN_QUOTE = -2
 AFTER_QUOTE = -3
 _TAB, _FEED, _RETURN, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _POINT, _ZERO = b'\t\n\r "#+-.0'
-_POWERS = 10.0 ** np.arange(23)
+_OPEN, _CLOSE, _SLASH, _BANG, _QUERY, _A, _Z = b"()/!?AZ"
+
+_MOST_WHOLE_DIGITS = 18  # that always fit 63 bits
+_MOST_EXACT_DIGITS = 15  # that always fit a double
+_POWERS = 10.0 ** np.arange(_MOST_EXACT_DIGITS + 1)
+_LONGEST_TUPLE = 200  # bytes; a bound keeps a line of brackets from taking quadratic time
+_GOLDEN_RATIO = 0x1E3779B97F4A7C15  # the low bits of Fibonacci hashing's multiplier
+_FIRST_SLOTS = 1024
 
 
 @helper
-def _at(text: Text, offset: int) -> int:
+def byte_at(text: Text, offset: int) -> int:
     """The text acts as if it ended with a line feed."""
     return int(text[unsigned64(offset)]) if offset < len(text) else _FEED
 
@@ -32,6 +39,30 @@ def _ends_line(byte: int) -> bool:
 @helper
 def _is_blank(byte: int, separator: int) -> bool:
     return byte == _SPACE or (byte == _TAB and separator != _TAB)
+
+
+@helper
+def _opens_comment(text: Text, offset: int) -> bool:
+    """A # does not if it starts a spreadsheet's error, such as #N/A or #REF!."""
+    end = offset + 1
+    while _A <= byte_at(text, end) <= _Z:
+        end += 1
+    mark = byte_at(text, end)
+    return end == offset + 1 or not (mark == _SLASH or mark == _BANG or mark == _QUERY)
+
+
+@helper
+def _past_tuple(text: Text, offset: int) -> int:
+    """The offset of the ) that closes a ( here on the same line, or else this offset."""
+    depth = 0
+    for end in range(offset, offset + _LONGEST_TUPLE):
+        byte = byte_at(text, end)
+        depth += (byte == _OPEN) - (byte == _CLOSE)
+        if depth == 0:
+            return end
+        if _ends_line(byte) or byte == _TAB:
+            break
+    return offset
 
 
 @kernel
@@ -49,50 +80,56 @@ def scan(
     """Fill in each field's span and each row's first field. Returns the counts of rows and fields,
     or a negative code and the offset at fault.
 
-    A table has CSV's quotes, and if split at whitespace, # comments after its second field.
+    A table has CSV's quotes, and a field that starts with a tuple, such as (0, 1), holds it whole.
+    If it is split at whitespace, it may have # comments after its second field.
     """
     rows = fields = 0
     while offset < len(text):
         first = fields
         is_comment = False
         while True:
-            while _is_blank(_at(text, offset), separator):
+            while _is_blank(byte_at(text, offset), separator):
                 offset += 1
-            byte = _at(text, offset)
+            byte = byte_at(text, offset)
             if fields == first:
                 is_comment = comment_marks[byte] != 0
+                if is_comment and is_table and byte == _HASH:
+                    is_comment = _opens_comment(text, offset)
             if is_comment or (_ends_line(byte) and (separator == WHITESPACE or fields == first)):
                 break
             if is_table and byte == _HASH and separator == WHITESPACE and fields >= first + 2:
-                break
+                if _opens_comment(text, offset):
+                    break
             if fields == len(starts):
                 return FULL, offset
             start = offset
+            if is_table and byte == _OPEN:
+                offset = _past_tuple(text, offset)
             if is_table and byte == _QUOTE:
                 offset += 1
-                while _at(text, offset) != _QUOTE or _at(text, offset + 1) == _QUOTE:
+                while byte_at(text, offset) != _QUOTE or byte_at(text, offset + 1) == _QUOTE:
                     if offset >= len(text):
                         return OPEN_QUOTE, start
-                    offset += 1 + (_at(text, offset) == _QUOTE)
+                    offset += 1 + (byte_at(text, offset) == _QUOTE)
                 start = start + 1
                 end = offset
                 offset = offset + 1
-                while separator != WHITESPACE and _is_blank(_at(text, offset), separator):
+                while separator != WHITESPACE and _is_blank(byte_at(text, offset), separator):
                     offset += 1
-                byte = _at(text, offset)
+                byte = byte_at(text, offset)
                 if not (_ends_line(byte) or byte == separator or _is_blank(byte, separator)):
                     return AFTER_QUOTE, start
             elif separator == WHITESPACE:
                 while byte > _SPACE or not (_ends_line(byte) or _is_blank(byte, separator)):
                     offset += 1
-                    byte = _at(text, offset)
+                    byte = byte_at(text, offset)
                 end = offset
             else:
                 while byte != separator and not _ends_line(byte):
                     offset += 1
-                    byte = _at(text, offset)
+                    byte = byte_at(text, offset)
                 end = offset
-                while end > start and _is_blank(_at(text, end - 1), separator):
+                while end > start and _is_blank(byte_at(text, end - 1), separator):
                     end -= 1
             starts[fields] = start
             ends[fields] = end
@@ -100,9 +137,9 @@ def scan(
             if _ends_line(byte):
                 break
             offset += 1
-        while not _ends_line(_at(text, offset)):
+        while not _ends_line(byte_at(text, offset)):
             offset += 1
-        offset += 1 + (_at(text, offset) == _RETURN and _at(text, offset + 1) == _FEED)
+        offset += 1 + (byte_at(text, offset) == _RETURN and byte_at(text, offset + 1) == _FEED)
         is_filled = False
         for field in range(first, fields):
             is_filled |= ends[field] > starts[field]
@@ -125,10 +162,10 @@ def read_whole(
     and no leading zero, so that its text can be had back from its value."""
     for place, field in enumerate(fields):
         start, end = starts[field], ends[field]
-        lead = _at(text, start)
+        lead = byte_at(text, start)
         is_signed = not is_strict and (lead == _MINUS or lead == _PLUS)
         value = 0
-        is_whole = 0 < end - start - is_signed <= 18
+        is_whole = 0 < end - start - is_signed <= _MOST_WHOLE_DIGITS
         for offset in range(unsigned(start + is_signed), unsigned(end)):
             digit = int(np.int64(text[offset])) - _ZERO
             is_whole &= 0 <= digit <= 9
@@ -146,19 +183,19 @@ def read_decimal(text: Text, starts: Int32s, ends: Int32s, fields: Int32s, value
     of two exact doubles, so one division rounds it correctly (Clinger, 1990)."""
     for place, field in enumerate(fields):
         start, end = starts[field], ends[field]
-        lead = _at(text, start)
+        lead = byte_at(text, start)
         start += lead == _MINUS or lead == _PLUS
         mantissa = 0
         digits = 0
         point = -1
-        for offset in range(start, min(end, start + 17)):
+        for offset in range(start, min(end, start + _MOST_EXACT_DIGITS + 2)):
             digit = int(np.int64(text[offset])) - _ZERO
             if 0 <= digit <= 9:
                 mantissa = 10 * mantissa + digit
                 digits = digits + 1
             elif text[offset] == _POINT and point < 0:
                 point = offset
-        if 0 < digits <= 15 and digits + (point >= 0) == end - start:
+        if 0 < digits <= _MOST_EXACT_DIGITS and digits + (point >= 0) == end - start:
             value = mantissa / _POWERS[end - 1 - point if point >= 0 else 0]
             values[place] = -value if lead == _MINUS else value
         else:
@@ -191,13 +228,13 @@ def intern(
     offsets = np.zeros(room + 1, np.int32)
     count = 0
     texts = np.empty(len(text) + 1, np.uint8)  # close together, unlike their places in the file
-    slots = np.full(1024, -1, np.int64)  # 31 bits of hash, then the number
+    slots = np.full(_FIRST_SLOTS, -1, np.int64)  # 31 bits of hash, then the number
     for place, field in enumerate(fields):
         start = starts[field]
         length = ends[field] - starts[field]
         mixed = np.uint64(salt)
         for offset in range(unsigned(start), unsigned(start + length)):
-            mixed = (mixed ^ np.uint64(text[offset])) * np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ np.uint64(text[offset])) * np.uint64(_GOLDEN_RATIO)
             mixed ^= mixed >> np.uint64(29)
         code = np.int64(mixed >> np.uint64(33))
         slot = code & (len(slots) - 1)
@@ -246,12 +283,12 @@ def ranks(ids: Int64s, distinct: Int64s) -> Int32s:
     mask = (1 << width) - 1
     places = np.empty(len(ids), np.int32)
     for place, name in enumerate(distinct):
-        slot = (name * 0x1E3779B97F4A7C15 >> 64 - width) & mask
+        slot = (name * _GOLDEN_RATIO >> 64 - width) & mask
         while slots[slot] >= 0:
             slot = (slot + 1) & mask
         slots[slot] = place
     for field, name in enumerate(ids):
-        slot = (name * 0x1E3779B97F4A7C15 >> 64 - width) & mask
+        slot = (name * _GOLDEN_RATIO >> 64 - width) & mask
         while distinct[slots[slot]] != name:
             slot = (slot + 1) & mask
         places[field] = slots[slot]

@@ -182,6 +182,8 @@ class InstanceInfo(Spec):
     format: str | None
     notes: list[str]
     """All that was merged, dropped or ignored in reading the file."""
+    preview: list[list[str | Number]] | None = None
+    """The first five edges or equations as they were read: their names, and then the weight."""
     model: AnyModel | None = None
     blind: bool = False
     scores_used: int | None = omitted()

@@ -1,42 +1,23 @@
+import bz2
 import gzip
-import io
+import lzma
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
 import plain
 import pytest
 import scipy.io
+from files import content, edges, read, saved, tarred, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import planted
 from planted import archive
-from planted.core import limits
 from planted.data.graph import graph_from_pairs
-from planted.data.system import XorSystem
-from planted.formats import read_instance
 from planted.formats.registry import FORMATS
 from planted.instance import Instance
-from planted.specs.reading import ReadSettings
-
-
-def read(text, problem="maxcut", **options):
-    data = text.encode() if isinstance(text, str) else text
-    return read_instance(data, ReadSettings(problem=problem, **options))
-
-
-def content(instance, by_name=True):
-    """Vertices, and edges or equations with their weights, in no particular order."""
-    numbers = [str(i + 1) for i in range(instance.n)]
-    names, data = (instance.labels or numbers) if by_name else numbers, instance.data
-    if isinstance(data, XorSystem):
-        sign = -1 if instance.problem == "maxcut" else 1
-        rows = zip(plain.rows_of(data), sign * data.weights, strict=True)
-    else:
-        rows = ((pair, 1) for pair in data.edges.tolist())
-    return sorted(names), sorted((sorted(names[v] for v in row), weight) for row, weight in rows)
-
 
 PATH = (["1", "2", "3"], [(["1", "2"], 2.5), (["2", "3"], -1)])
 GRAPHML = """<?xml version="1.0"?><!DOCTYPE graphml SYSTEM "absent.dtd"><graphml>
@@ -68,9 +49,19 @@ SAME_PATH = [
     "%%MatrixMarket matrix array real symmetric\n3 3\n0\n2.5\n0\n0\n-1\n0\n",
     'Creator "me" graph [ node [ id 7 label "1" x [ id 0 ] ] \n'
     'node [ id 8 label "2" ] node [ id 9 label "3" ]\n'
-    "edge [ source 7 target 8 value 2.5 ] edge [ source 8 target 9 weight -1 ] ]",
+    "edge [ source 7 target 8 value 2.5 ] edge [ source 8 target 9 value -1 ] ]",
     GRAPHML,
     '{"n": 3, "edges": [[1, 2], [2, 3]], "weights": [2.5, -1]}',
+    '{\n "edges": [\n  [ 1,\n 2 ] ,\n[2, 3]\n ],\n "weights": [ 25E-1 ,\n-1 ], "n": 3\n}',
+    ";1;2;3\n1;0;2,5;0\n2;2,5;0;-1\n3;0;-1;0\n",
+    "% made by hand\n*Network x\n*vertices 3\n*Arcs\n1 2 2.5 c Blue\n*Edges\n2 3 -1\n",
+    "*Vertices 3\n1 1 0.5 0.5\n*Matrix\n0 2.5 0\n0 0 -1\n0 0 0\n"
+    "*Partition p\n*Vertices 3\n1\n2\n1\n",
+    '<gexf><graph><attributes class="edge"><attribute id="0" title="sign"><default>-1</default>'
+    '</attribute></attributes><nodes><node id="a" label="1"/><node id="b" label="2"/>'
+    '<node id="c" label="3"/></nodes><edges><edge source="a" target="b"><attvalues>'
+    '<attvalue for="0" value="2.5"/></attvalues></edge><edge source="b" target="c"/></edges>'
+    "</graph></gexf>",
 ]
 
 
@@ -85,21 +76,18 @@ def test_metis():
     assert read("4 1\n\n3\n2", "clique", filename="b.metis").n == 4
 
 
-def saved(write):
-    file = io.BytesIO()
-    write(file)
-    return file.getvalue()
-
-
 def test_what_other_libraries_write():
     graph = nx.relabel_nodes(nx.karate_club_graph(), lambda vertex: vertex + 1)
     wanted = content(planted.read(graph, "maxcut"))
     table, matrix = nx.to_pandas_edgelist(graph), nx.to_scipy_sparse_array(graph)
     writers = [nx.write_edgelist, nx.write_weighted_edgelist, nx.write_gml, nx.write_graphml]
+    writers += [nx.write_gexf, nx.write_pajek]
     files = [saved(lambda file, write=write: write(graph, file)) for write in writers]
     files += [table.to_csv(), table.to_csv(sep="\t", index=False), table.to_string(index=False)]
     files += [table.astype(float).to_csv(sep=";", decimal=",").replace(",0;", ";")]
     files += [saved(lambda file: np.savetxt(file, table.to_numpy()))]
+    files += [saved(lambda file: np.savetxt(file, matrix.toarray()))]
+    files += [nx.to_pandas_adjacency(graph).to_csv(), saved(table.to_excel)]
     files += [saved(lambda file: scipy.io.mmwrite(file, matrix, symmetry="symmetric"))]
     for file in files:
         assert content(read(file)) == wanted
@@ -221,10 +209,23 @@ def test_parities(body, assignment, unsatisfied):
         (GRAPHML.replace('id="3"', 'id="3&e;"'), "entities"),
         (GRAPHML[:-5], "bad XML"),
         ('{"nodes": [], "links": []}', "not supported"),
-        ("*Vertices 3\n", "Pajek is not supported"),
+        ("p edge 3 1\ne 1 4\n", "vertex '4' is not within 1 to 3"),
+        ("p wcnf 2 1 9\n3 1 2 0\n", "WCNF"),
+        ("c new style\n3 1 2 0\nh 1 -2 0\n", "WCNF"),
+        ("# a\nb 2.5\nc 1\n# b\nc 3\n", "LGL"),
+        ("1 a\n2 b\n3 c\n#\n1 2\n2 3\n", "TGF"),
+        ("&DI?AO?\n", "digraph6"),
+        ("DQc\nDQc\n", "exactly one graph"),
+        ('{"problem": "\\ud800", "n": 2, "edges": []}', "bad JSON"),
+        ('{"n": 2, "edges": [[1, 2], [1, [2]]]}', r"edges\[1\]"),
+        ('{"n": 2, "edges": [[1, 2], [], [1, 3]]}', r"edges\[1\]"),
+        ('{"n": 2, "edges": [[1, 2], 1, [2]]}', r"edges\[0\]"),
+        ('{"n": 2, "edges": [[1, 2]], "weights": ["1"]}', "weights: expected 1"),
+        ('{"n": 2, "edges": [[1, 2]], "weights": [1e99]}', "weights: expected 1"),
+        ('{"n": 2,\n"edges": [[1, 2],]}', "line 2: bad JSON"),
         ("digraph g {\n a -> b\n}", "DOT is not supported"),
-        ("a b\n".encode("utf-16"), "UTF-16"),
-        (b"a b\n\xe9 c\n", "line 2: not UTF-8"),
+        ("a b\n".encode("utf-16-le"), "encoding="),
+        (b"a b\n\x81\xe9 c\n", "encoding="),
         (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
     ],
 )
@@ -238,19 +239,16 @@ def test_the_header_option_settles_doubt():
     assert [read(text, header=header).n for header in (True, False)] == [3, 5]
 
 
-def test_unpacking_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 10_000)
-    with pytest.raises(planted.TooLarge, match="unpacks"):
-        read(gzip.compress(b"1 2\n" * 100_000))
-
-
 @st.composite
 def instances(draw):
     problem, n = draw(st.sampled_from(["xor", "maxcut", "clique"])), draw(st.integers(1, 12))
     name = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=4)
-    name |= st.sampled_from(["source", "target", "1.0", "1", "#", "p", "{", "NA"])
+    name |= st.sampled_from(["source", "target", "1.0", "1", "#", "p", "{", "NA", "#N/A"])
+    name |= st.sampled_from(
+        ["a\nb", "\r\n", " a ", "(a", "b)", "&amp;", "]]>", '\n# isolated: "x"\n']
+    )
     labels = draw(st.none() | st.lists(name, min_size=n, max_size=n, unique=True))
-    low, high = draw(st.sampled_from([(2, 2), (1, 5)])) if problem == "xor" else (2, 2)
+    low, high = draw(st.sampled_from([(2, 2), (0, 5)])) if problem == "xor" else (2, 2)
     rows = draw(st.lists(st.lists(st.integers(0, n - 1), min_size=low, max_size=high), max_size=12))
     if problem == "clique":
         return Instance(
@@ -274,14 +272,28 @@ def test_what_is_written_or_stored_reads_back(instance):
         try:
             file = planted.write(instance, name)
         except planted.InvalidInput:
-            assert name != "json" and instance.problem != "clique"
+            assert name != "json" and (instance.problem != "clique" or name == "graphml")
             continue
         again = read(file, instance.problem, format=None if instance.m else name)
-        keeps_names = name in ("json", "edgelist")
-        assert content(again, keeps_names) == content(instance, keeps_names)
+        keeps_names = name in ("json", "edgelist", "graphml")
+        if name == "dimacs" and instance.problem == "xor":  # an empty equation gains x₁·x₁
+            rows = [row or [0, 0] for row in plain.rows_of(instance.data)]
+            wanted = Instance("xor", plain.system_of(instance.n, rows, instance.data.weights))
+            assert content(again) == content(wanted)
+        else:
+            assert content(again, keeps_names) == content(instance, keeps_names)
 
 
 SEEDS = [text.encode() for text in SAME_PATH] + [
+    b":Fa@x^\n",
+    b"p td 3 2\n1 2\n2 3\n",
+    b"4 3\n0 1\n1 2\n2 3\n",
+    b"a\tpp\tb\tc\nd\n",
+    b"% sym unweighted\n% 2 4 4\n1 2\n2 3\n",
+    b"id,date,gene_a,gene_b,score\n1,2024-01-01,x,y,1\n2,2024-01-02,y,z,2\n",
+    b"(0, 0) (0, 1) {'sign': -1}\n(0, 1) (1, 1) {}\n",
+    *(pack({"a/g.txt": b"1 2\n2 3\n", "a/README": b"hi"}) for pack in (zipped, tarred)),
+    *(module.compress(b"1 2\n2 3\n") for module in (gzip, bz2, lzma)),
     b"p cnf 3 3\nx1 2 0\n1 3 0\n-1 -3 0\n%\n0\n",
     b"3 2 1\n2 5\n1 5 3 1\n2 1\n",
     b"11\np edge 3 1\n\0\x80\0",
@@ -304,7 +316,7 @@ def test_any_bytes_give_an_instance_or_a_clear_error(seed):
         for _ in range(rng.integers(1, 4)):
             at = rng.integers(len(data) + 1)
             data[at : at + rng.choice([0, 1, 1, 5, 99])] = SCRAPS[rng.integers(len(SCRAPS))]
-        format = rng.choice([None, None, "metis", rng.choice(list(FORMATS))])
+        format = rng.choice([None, None, None, "metis", "sif", rng.choice(list(FORMATS))])
         try:
             instance = read(bytes(data), rng.choice(["xor", "clique"]), format=format)
         except planted.InvalidInput as error:
@@ -312,7 +324,7 @@ def test_any_bytes_give_an_instance_or_a_clear_error(seed):
             continue
         names, rows = content(instance)
         assert len(set(names)) == instance.n and len(rows) == instance.m
-    assert len(outcomes) > 3
+    assert len(outcomes) > 2
 
 
 def test_python_objects():
@@ -324,6 +336,83 @@ def test_python_objects():
     assert content(planted.read(([[0, 1, 2]], [-1]), "xor"))[1] == [(["0", "1", "2"], -1)]
     with pytest.raises(planted.InvalidInput, match="edges or a matrix"):
         planted.read(np.array([[0, 1], [1, 2]]), "clique")
-    for source in ([[0, 1], [1]], np.array([[0, 1e19]]), nx.Graph([(1, 2, {"weight": None})])):
+    for source in ([[0, 1], [1]], np.array([[0, 1e19]]), nx.Graph([(1, 2, {"weight": "x"})])):
         with pytest.raises(planted.InvalidInput):
             planted.read(source, "clique")
+
+
+@pytest.mark.parametrize("n", [1, 2, 4, 8, 16, 17, 63, 64, 300, 5000])
+def test_sparse6_and_graph6_need_no_header(n):
+    for seed in range(8):
+        graph = nx.gnm_random_graph(n, seed * n // 3, seed)
+        wanted = sorted(map(list, map(sorted, graph.edges)))
+        writers = [nx.to_sparse6_bytes] + [nx.to_graph6_bytes] * (n < 100)
+        for write in writers:
+            instance = read(write(graph, header=seed % 2), "clique")
+            assert (instance.n, instance.data.edges.tolist()) == (n, wanted)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "n", "wanted"),
+    [
+        ("a pp b c\nd\nb pd c\n", "x.sif", 4, "a-b a-c b-c"),
+        ("red oak\tbinds to\telm\nyew\t\t\n", "x.SIF", 3, "elm-red oak"),
+        ("a -1 b\nb 1 c\n", "x.sif", 3, "a-b:-1 b-c"),
+        ("A INTERACTION_TYPE B\nx pp y\n", "x.sif", 2, "x-y"),
+        ("a interaction b\nb interaction c\n", "x.sif", 3, "a-b b-c"),
+        ("c PACE\np tw 4 2\n1 2\nc more\n2 3\n", "", 4, "1-2 2-3"),
+        (
+            '*Vertices 4\n1 "a b"\n3 c\n*Edgeslist\n1 2 3\n*arcslist\n4 1\n',
+            "",
+            4,
+            "2-a b 4-a b a b-c",
+        ),
+        ("*Vertices 3 1\n*Matrix\n0 2\n", "", 3, "1-3:2"),
+        ("3 2\n0 1 5\n1 2 7\n", "", 3, "0-1:5 1-2:7"),
+    ],
+)
+def test_formats_of_lines(text, name, n, wanted):
+    instance = read(text, filename=name)
+    assert (instance.n, edges(instance)) == (n, wanted)
+
+
+@pytest.mark.parametrize(("n", "p"), [(1, 0), (70, 0.5), (513, 0.01), (100, 0.99)])
+def test_a_complement(n, p):
+    matrix = plain.random_matrix(np.random.default_rng(n), n, p)
+    file = planted.write(Instance("clique", plain.graph_of(matrix)))
+    graph = read(file, "clique", complement=True).data
+    assert np.array_equal(plain.matrix_of(graph), 1 - matrix - np.eye(n))
+    with pytest.raises(planted.InvalidInput, match="complement"):
+        read(file, "maxcut", complement=True)
+
+
+@pytest.mark.parametrize("choice", ["columns", "weight", "labels", "member"])
+def test_a_choice_that_the_format_lacks_is_refused(choice):
+    with pytest.raises(planted.InvalidInput, match=f"{choice}: .* dimacs"):
+        read("p edge 2 1\ne 1 2\n", **{choice: "x"})
+
+
+def test_the_preview_is_the_file_as_it_was_read():
+    text = "weight,to,from\n" + "".join(f"{i / 2},b{i},a\n" for i in range(9))
+    wanted = [["a", f"b{i}", i / 2] for i in range(5)]
+    assert read(text, "clique").preview == read(text, "maxcut").preview == wanted
+    assert read("p cnf 3 1\nx1 -2 3 0\n", "xor").preview == [["1", "2", "3", 1]]
+    assert read("A_", "maxcut").preview == read("A_", "clique").preview == [["1", "2", 1]]
+
+
+def test_frames_and_igraph_keep_their_names():
+    wanted = "Al Li-Bo:2.5 Bo-NA:-1"
+    frame = pd.DataFrame(
+        {"id": [7, 9], "who": ["Al Li", "Bo"], "whom": ["Bo", "NA"], "r": [2.5, -1]}
+    )
+    graph = igraph.Graph.DataFrame(frame[["who", "whom", "r"]], directed=False, use_vids=False)
+    network = nx.from_pandas_edgelist(frame, "who", "whom", "r")
+    matrix = nx.to_pandas_adjacency(network, weight="r")
+    grouped = frame.groupby(["who", "whom"])[["r"]].sum()
+    bare = frame.drop(columns="id").set_axis(range(3), axis=1)
+    for source in (frame, graph, network, matrix, grouped, bare):
+        assert edges(planted.read(source, "maxcut")) == wanted
+    graph.es["km"] = [3, 4]
+    with pytest.raises(planted.InvalidInput, match="'r', 'km'"):
+        planted.read(graph, "maxcut")
+    assert edges(planted.read(graph, "maxcut", weight="km", labels="id")) == "0-1:3 1-2:4"

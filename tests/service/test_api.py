@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from files import zipped
 from harness import ENDLESS, ROOT, TINY, timeless, until
 
 import planted
@@ -281,3 +282,17 @@ def test_every_operation_is_described_and_its_example_runs(api, method, path, op
     assert str(reply.status_code) in operation["responses"], reply.text
     if reply.status_code == 202:
         api.finish(reply.json())
+
+
+def test_an_upload_shows_how_it_was_read_and_takes_choices(api):
+    text = "year,seller,tonnes,buyer,usd\n2020,Åsa,5,Bo,70\n2020,Bo,7.5,Cy,80\n".encode("cp1252")
+    file = zipped({"trade.csv": text, "other.csv": b"1 2"})
+    refused(api.post("/v1/instances?problem=maxcut", content=file), 422, "member=")
+    instance = api.upload(file, "maxcut", member="trade.csv", columns="seller,4", weight="tonnes")
+    assert instance["preview"] == [["Åsa", "Bo", 5], ["Bo", "Cy", 7.5]]
+    assert api.read(f"/v1/instances/{instance['id']}")["preview"] == instance["preview"]
+    job = api.ended(api.submit("solve", instance=instance["id"]))
+    assert "Åsa Bo 5" in api.get(f"/jobs/{job['id']}").text
+    assert len(api.create("/v1/instances/generate", **TINY["model"])["preview"]) == 5
+    half = rb'{"problem": "\ud800", "n": 2, "edges": [[1, 2]]}'
+    refused(api.post("/v1/instances?problem=clique", content=half), 422, "bad JSON")

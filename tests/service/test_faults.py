@@ -1,5 +1,6 @@
 """Real processes, really killed."""
 
+import gzip
 import json
 import resource
 import signal
@@ -153,6 +154,18 @@ def test_overload_is_refused_and_what_was_accepted_finishes(processes):
         )
     until(lambda: '"status": 400' in processes.log.read_text())
     assert set(store.keys("planted:instance*")) == before
+
+
+def test_an_upload_is_judged_unpacked_and_dropped_when_its_sender_leaves(processes):
+    api = processes.serve(workers=1, PLANTED_MAX_JOB_BYTES="2GB")
+    piece = gzip.compress(b"1 2\n" * 2_500_000)
+    reply = api.post("/v1/instances?problem=clique", content=piece * 30)
+    assert reply.status_code == 413 and "PLANTED_MAX_JOB_BYTES" in reply.text
+    with socket.create_connection(("127.0.0.1", api.port)) as link:
+        head = b"POST /v1/instances?problem=clique HTTP/1.1\r\nHost: localhost\r\n"
+        link.sendall(head + b"Content-Length: %d\r\n\r\n" % (15 * len(piece)) + piece * 15)
+    until(lambda: '"status": 400' in processes.log.read_text())
+    assert not api.read("/v1/instances")["instances"]
 
 
 @pytest.mark.parametrize(

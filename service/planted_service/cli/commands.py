@@ -10,7 +10,7 @@ from typing import Any
 
 from planted.core.errors import InvalidInput
 from planted.core.spec import parse
-from planted.sources import File, as_file
+from planted.sources import File, read_path
 from planted.specs.models import PARAMETERS
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
@@ -53,7 +53,7 @@ def _check_outputs(arguments: Namespace) -> None:
 
 
 def _input(name: str) -> File:
-    return as_file(sys.stdin.buffer.read() if name == "-" else name, None)
+    return File(sys.stdin.buffer.read()) if name == "-" else read_path(name)
 
 
 def _option(text: str) -> tuple[str, Any]:

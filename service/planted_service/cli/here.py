@@ -17,7 +17,7 @@ from planted.specs.sweeps import SweepRequest, ThresholdRequest
 from planted.sweeps.export import points_csv, trials_csv
 from planted.sweeps.plan import Plan
 from planted.sweeps.runner import LocalRun
-from planted_service.cli.outcome import Outcome, say
+from planted_service.cli.outcome import Outcome, say, say_how_read
 
 Result = TypeVar("Result")
 
@@ -40,8 +40,7 @@ def _image_format(name: str) -> ImageFormat:
 def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namespace) -> Outcome:
     instance = read_instance(data, reading)
     interrupt = Interrupt()
-    for note in instance.notes:
-        say(f"note: {note}")
+    say_how_read(instance.preview, instance.notes)
     result = _interruptible(lambda: solve_instance(instance, settings, interrupt), interrupt)
 
     def export(name: str) -> Iterable[bytes]:

@@ -3,7 +3,7 @@
 import csv
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from planted.specs.results import SolveResult, SweepResult
@@ -22,6 +22,13 @@ class Outcome:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def say_how_read(preview: Sequence[Sequence[str | float]], notes: Iterable[str]) -> None:
+    rows = (" ".join(_printable(str(cell)) for cell in row) for row in preview)
+    say(f"read as: {'; '.join(rows) or 'no edges'}")
+    for note in notes:
+        say(f"note: {note if note.isprintable() else repr(note)}")
 
 
 def print_table(rows: list[list[str]]) -> None:

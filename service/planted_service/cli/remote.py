@@ -12,7 +12,7 @@ from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Job, JobPage, Solution
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
-from planted_service.cli.outcome import Outcome, print_table, say
+from planted_service.cli.outcome import Outcome, print_table, say, say_how_read
 
 
 def _outcome(
@@ -39,8 +39,7 @@ def solve(
 ) -> Outcome:
     client = Client(arguments.url)
     instance = client.upload(data, **reading.model_dump())
-    for note in instance.notes:
-        say(f"note: {note}")
+    say_how_read(instance.preview or [], instance.notes)
     job = client.submit("solve", instance=instance.id, **settings.model_dump())
     return _follow(client, job, arguments)
 

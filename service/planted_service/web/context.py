@@ -23,11 +23,15 @@ class Context:
         self.instances = store.instances
         self.subscription = EndSubscription(store.database.url)
         self._heavy = anyio.CapacityLimiter(_HEAVY_AT_ONCE)
+        self._uploads = anyio.CapacityLimiter(_HEAVY_AT_ONCE)
 
-    async def heavy(self, work: Callable[[], Result], size_bytes: float = math.inf) -> Result:
+    async def heavy(
+        self, work: Callable[[], Result], size_bytes: float = math.inf, *, is_upload: bool = False
+    ) -> Result:
         """Run off the event loop. What may need much memory runs two at a time, and apart from the
-        threads that quick requests use."""
-        limiter = self._heavy if size_bytes > _LIGHT_BYTES else None
+        threads that quick requests use. Uploads have their own turns, so they hold up no plot."""
+        turns = self._uploads if is_upload else self._heavy
+        limiter = turns if size_bytes > _LIGHT_BYTES else None
         return await anyio.to_thread.run_sync(work, limiter=limiter)
 
 

@@ -1,31 +1,24 @@
 """Instances: uploaded or generated, then read, downloaded, scored and deleted."""
 
-import contextlib
-import io
-import math
-import tempfile
-from collections.abc import AsyncIterator
-from typing import IO, Annotated
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from starlette.datastructures import UploadFile
 
-from planted.core.errors import InvalidInput
-from planted.formats import GZIP_MAGIC, read_instance, write_instance
+from planted.formats import write_instance
 from planted.formats.registry import FORMATS
 from planted.instance import draw
 from planted.specs import footprint
 from planted.specs.models import parse_model
 from planted.specs.requests import GenerateRequest, Upload
 from planted.specs.results import InstanceInfo, InstancePage, Score, Solution
+from planted_service.web import uploads
 from planted_service.web.context import Cursor, Id, PageSize, Shared
 from planted_worker.store.jobs import require_memory
 
 router = APIRouter(prefix="/v1/instances", tags=["instances"])
 
-_SPOOLED_BYTES = 2**24  # of an upload, that may wait in memory
 _FILE = {"type": "string", "format": "binary"}
 _UPLOAD_BODY = {
     "required": True,
@@ -43,21 +36,6 @@ _UPLOAD_BODY = {
 _WRITABLE = ", ".join(name for name, format in FORMATS.items() if format.write)
 
 
-@contextlib.asynccontextmanager
-async def _uploaded(request: Request) -> AsyncIterator[tuple[IO[bytes], str]]:
-    """The file and its name. A large one waits for its turn on disk, not in memory."""
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        async with request.form(max_files=1) as form:
-            if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
-                raise InvalidInput("file: send one part, named `file`; the rest goes in the query")
-            yield file.file, file.filename or ""
-        return
-    with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES) as body:
-        async for piece in request.stream():
-            body.write(piece)
-        yield body, ""
-
-
 @router.post("", status_code=201, openapi_extra={"requestBody": _UPLOAD_BODY})
 async def upload_instance(
     request: Request,
@@ -65,24 +43,12 @@ async def upload_instance(
     context: Shared,
     query: Annotated[Upload, Query()],
 ) -> InstanceInfo:
-    """Store a file, sent as the body or as a multipart `file`, plain or gzipped.
+    """Store a file, sent as the body or as a multipart `file`. It may be compressed or archived.
 
-    Without `format` it is told from the file's own header. `notes` lists all that was merged or
-    ignored.
+    Without `format` it is told from the file's own header. `preview` shows the first edges as they
+    were read, and `notes` lists all that was merged or ignored.
     """
-    async with _uploaded(request) as (file, name):
-        needed = footprint.READING_FACTOR * file.seek(0, io.SEEK_END)
-        require_memory(needed, context.store.database)
-        file.seek(0)
-        is_packed = file.read(2) == GZIP_MAGIC
-
-        def store() -> InstanceInfo:
-            file.seek(0)
-            settings = query.model_copy(update={"filename": query.filename or name})
-            instance = read_instance(file.read(), settings)
-            return context.instances.add(instance, expires_in=query.expires_in)
-
-        info = await context.heavy(store, math.inf if is_packed else needed)
+    info = await uploads.store(request, query, context)
     response.headers["Location"] = f"{router.prefix}/{info.id}"
     return info
 

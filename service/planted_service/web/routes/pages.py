@@ -59,7 +59,12 @@ def job_page(job_id: Id, request: Request, context: Shared) -> Response:
         return _page("missing.html", 404)
     words = ["curl", f"{request.base_url}v1/jobs/{job.kind}", "--json", json.dumps(job.request)]
     key = wording.KEY_FLAG if context.store.database.settings.api_key else ""
-    values: dict[str, Any] = {"verdict": None, "table": None, "notes": [], "has_picture": False}
+    values: dict[str, Any] = {
+        "verdict": None,
+        "table": None,
+        "instance": None,
+        "has_picture": False,
+    }
     if isinstance(job.result, SweepResult):
         metrics = [
             "rate",
@@ -72,7 +77,7 @@ def job_page(job_id: Id, request: Request, context: Shared) -> Response:
         values |= {"verdict": wording.verdict(job.result), "has_picture": "model" in job.request}
     if "instance" in job.request:
         with contextlib.suppress(NotFound):
-            values["notes"] = context.instances.info(job.request["instance"]).notes
+            values["instance"] = context.instances.info(job.request["instance"])
             values["has_picture"] = job.result is not None
     is_open = job.status not in ENDED
     curl = shlex.join(words) + key

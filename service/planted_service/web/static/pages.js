@@ -35,9 +35,10 @@ if (byId("example")) {
   choice.addEventListener("change", () => (request.value = chosen().text));
   request.value = chosen().text;
   startsJob(byId("example"), () => post(`/v1/jobs/${chosen().kind}`, request.value));
-  startsJob(byId("upload"), async ({ file, problem, header, time_limit }) => {
+  startsJob(byId("upload"), async ({ file, problem, header, parameters, time_limit }) => {
     const query = new URLSearchParams({ problem: problem.value, filename: file.files[0].name });
     if (header.value) query.set("header", header.value);
+    for (const [name, value] of new URLSearchParams(parameters.value.trim())) query.set(name, value);
     const instance = await post(`/v1/instances?${query}`, file.files[0]);
     const solve = { instance: instance.id, time_limit: Number(time_limit.value) };
     return post("/v1/jobs/solve", JSON.stringify(solve));
