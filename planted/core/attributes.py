@@ -15,7 +15,7 @@ from planted.core.errors import InvalidInput
 _WEIGHT_WORDS = (
     ("weight", "weights", "w", "wt"),
     ("score",),
-    ("sign", "value", "strength", "rating", "cost", "count", "frequency", "freq"),
+    ("sign", "value", "strength", "rating", "cost", "count", "frequency", "freq", "correlation"),
 )
 _ID_WORDS = {"id", "ids", "suid", "uid", "key", "index", "idx", "row", "no", "nr", "unnamed"}
 _TIME_WORDS = {"time", "timestamp", "ts", "t", "date", "datetime", "year", "month", "day", "epoch"}

@@ -3,6 +3,8 @@
 A zero or an empty cell is no edge. A diagonal that holds no numbers is ignored.
 """
 
+import itertools
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +42,8 @@ def find_square(table: Table) -> Square | None:
     if not len(table):
         return None
     filled = table.filled_widths()
-    titles = int((filled > 1).argmax()) if table.widths[0] == 1 or " " in table.row(0, 1)[0] else 0
+    has_title = table.widths[0] == 1 or re.search(" |^sep=", table.row(0, 1)[0])
+    titles = int((filled > 1).argmax()) if has_title else 0
     rows = len(table) - titles
     width = int(max(filled.max(), np.median(table.widths[titles:])))
     top = table.row(titles)
@@ -76,7 +79,8 @@ def is_matrix(table: Table, square: Square) -> bool:
     if n < 2 or np.isnan(cells).any():
         return False
     above, before = _names(table, square)
-    if above and set(above) == set(before) and not all(map(is_number, above)):
+    is_named_twice = set(map(_as_r_spells, above)) == set(map(_as_r_spells, before))
+    if above and is_named_twice and not all(map(is_number, above)):
         return True
     if square.has_header and named_ends(above):
         return False
@@ -89,8 +93,25 @@ def is_matrix(table: Table, square: Square) -> bool:
             " `format=edgelist`"
         )
     if above and before and set(above) != set(before):
-        return bool(is_symmetric and n >= _WIDEST_EDGE_LIST)  # R alters names in a header
+        return bool(is_symmetric and n >= _WIDEST_EDGE_LIST)
     return n >= _NARROWEST_SURE or (bool(looks_so) and n >= _WIDEST_EDGE_LIST)
+
+
+def _as_r_spells(name: str) -> str:
+    """In a header R puts a dot for each mark, and a letter before a leading digit."""
+    return re.sub(r"\W", ".", re.sub(r"^[VX](?=\d)", "", name))
+
+
+def refuse_misshapen(table: Table, header: list[str]) -> None:
+    """Titles that are also the names in one column belong to a matrix, whatever its shape."""
+    rows = [table.row(row) for row in range(min(len(table), _CORNER))]
+    titles = {title for title in header[:_CORNER] if title and not is_number(title)}
+    for column in itertools.zip_longest(*rows):
+        if len(titles.intersection(column)) > max(2, len(titles) / 2):
+            raise InvalidInput(
+                "this looks like a matrix that is not square, or whose names are not in its first"
+                " column; if it is an edge list, give `columns=`"
+            )
 
 
 def _names(table: Table, square: Square) -> tuple[list[str], list[str]]:

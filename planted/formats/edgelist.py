@@ -82,6 +82,8 @@ def _read_rows(table: Table, layout: Layout) -> Edges:
     if not len(table):
         raise InvalidInput(f"the file lists no edges; {_ASK}")
     _check_declared_count(reading, len(table))
+    if layout.header and not reading.settings.columns:
+        adjacency.refuse_misshapen(table, layout.header)
     opening = table.row(0, 3)
     has_dictionaries = len(opening) == 3 and opening[2].startswith("{")
     width = 2 if has_dictionaries else _width(table, layout.header)

@@ -42,7 +42,7 @@ def read(reading: Reading) -> Content:
         limits.require_at_most(len(raw), limits.MARKUP_BYTES, f"bytes in {key}")
         return _decode(reading, raw, kind, key)
 
-    if part("version", int | None) not in (1, None):
+    if part("version", float | None) not in (1, None):
         raise InvalidInput("version: this release reads version 1")
     if ("edges" in document) == ("equations" in document):
         raise InvalidInput("give either `edges` or `equations`")

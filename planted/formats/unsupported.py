@@ -29,7 +29,7 @@ _TEXT: dict[str, tuple[tuple[str, ...], bytes | None]] = {
     # A comment of one name, its neighbours with optional weights, and another such comment.
     "LGL": ((".lgl",), rb"# \S++\s*?\n(?:[^\s#]++(?:[ \t]++[-+.\deE]++)?\s*?\n)++# \S++\s*?\n"),
     "TGF": ((".tgf",), None),
-    "an adjacency list": ((".adjlist",), None),
+    "an adjacency list": ((".adjlist",), rb"(?:\d++ ?:(?:[ \t,]++\d++)*+[ \t\r]*+\n){2}"),
     "a hypergraph": ((".hgr",), None),
     "a Git LFS pointer, not the file itself,": ((), rb"version https://git-lfs"),
 }

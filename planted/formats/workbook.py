@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from planted.formats.contract import Edges, Reading
 _MOST_ROWS = 2**20  # Excel's own limit
 _ROWS_PER_LOOK = 4096
 _FIRST_LOOK_ROWS = 100  # a sheet with nothing in so many is empty
+_README = re.compile(r"read.?me|about$|notes?$|licen[cs]e", re.IGNORECASE)
 
 
 def read(reading: Reading) -> Edges:
@@ -43,11 +45,14 @@ def _choose_sheet(book: Any, reading: Reading) -> Any:
     if (asked := reading.settings.member) is not None:
         return sheets[place_of(asked, [sheet.title for sheet in sheets], "member")]
     filled = [sheet for sheet in sheets if _has_cells(sheet)] or sheets[:1]
+    filled = [sheet for sheet in filled if not _README.match(sheet.title)] or filled
     if len(filled) != 1:
         raise InvalidInput(
             f"the workbook has {len(filled)} sheets that may be the graph;"
             f" give `member=` with one of {listed(sheet.title for sheet in filled)}"
         )
+    if len(sheets) > 1:
+        reading.notes.append(f"sheet {filled[0].title!r:.60} read from the workbook")
     return filled[0]
 
 

@@ -107,6 +107,7 @@ def test_a_workbook():
         [day, 7, "Li, W", 1],
     ]
     assert edges(read(workbook(ties=ties))) == "#a-7:2.5 7-Li, W"
+    assert edges(read(workbook(README=[["Our data"]], ties=ties))) == "#a-7:2.5 7-Li, W"
     matrix = [[None, "a", "b"], ["a", None, 3], ["b", 3, None]]
     both = workbook(ties=ties, matrix=matrix)
     with pytest.raises(planted.InvalidInput, match=r"member=.*'ties', 'matrix'"):

@@ -49,6 +49,8 @@ def table(header, row, separator=","):
         ("start,end,caller,callee", "12:0{i},13:0{i},{u},{v}", TRIANGLE),
         ("src,dst,edge_id,created_at", "{u},{v},{i},{i}", TRIANGLE),
         ("# i,j,time", "{u},{v},{i}", TRIANGLE),
+        ("subject,sender,recipient", "s{i},{u},{v}", TRIANGLE),
+        ("post,source_forum,target_forum", "p{i},{u},{v}", TRIANGLE),
     ],
 )
 def test_columns_are_told_by_what_they_hold(header, row, wanted, separator):
@@ -132,6 +134,13 @@ def test_a_size_line(text, n, m):
         ("% sym unweighted\n% 5 6 6\n1 2\n", "cut short"),
         (",e1,e2,e3,e4\nAl,0,1,1,0\nBo,1,0,0,1\nCy,1,1,0,0\n", "not square"),
         (",e1,e2,e3\nAl,0,1,1\nBo,1,1,0\nCy,0,1,1\n", "not square|columns="),
+        ("a,b,c,d,\n0,1,2,0,a\n1,0,1,0,b\n2,1,0,3,c\n0,0,3,0,d\n", "not in its first column"),
+        (",a,b,c,sum\na,0,1,2,3\nb,1,0,5,6\nc,2,5,0,7\n", "not square"),
+        ("1: 2 3\n2: 1 3\n3: 1 2\n", "adjacency list"),
+        ("source,weight\na,1\nb,2\n", "not plain which columns"),
+        ("id,date,callee,minutes\n1,2024-03-01,a,2.5\n2,2024-03-02,b,7\n", "not plain"),
+        ("a1 a2\nb1 b2\nb1 c1\nc1 b2\n", "may be a header"),
+        ("gene1 gene2 correlation p\na b 0.8 0.01\nb c -0.5 0.02\n", "negative weight"),
     ],
 )
 def test_what_is_no_edge_list(text, cause):
@@ -211,3 +220,16 @@ def test_a_leading_number_is_no_vertex(lead, has_header, m):
 def test_a_row_of_empty_cells_is_only_a_row():
     rows = "".join(f"{i},{i + 1}\n" for i in range(100_000))
     assert read(rows + "1,5" + "," * 100_000 + "\n", "clique").m == 100_001
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("1\t2024-03-01\tAl Li\tBo\n2\t2024-03-02\tBo\tCy Wu\n3\t2024-03-03\tCy Wu\tAl Li\n",
+         "Al Li-Bo Al Li-Cy Wu Bo-Cy Wu"),
+        ("sep=,\n,a,b,c\na,0,1,2\nb,1,0,0\nc,2,0,0\n", "a-b a-c:2"),
+        ('"","V1","V2","V3"\n"1",0,1,0\n"2",0,0,2\n"3",0,0,0\n', "1-2 2-3:2"),
+    ],
+)  # fmt: skip
+def test_tables_as_spreadsheets_and_r_save_them(text, wanted):
+    assert edges(read(text)) == wanted

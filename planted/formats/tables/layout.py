@@ -101,11 +101,17 @@ def _has_known_titles(row: list[str], below: list[list[str]], settings: ReadSett
     if named_ends(row):
         return True
     # Names may be twins too, such as n1 and n2; then there are more of their kind below.
-    stems = {words_of(cell)[0] for other in below for cell in other if words_of(cell)}
+    kinds = {_kind(cell) for other in below for cell in other}
     return any(
-        words_of(row[place])[0] not in stems and (below or "node" in row[place].lower())
+        _kind(row[place]) not in kinds and (below or "node" in row[place].lower())
         for place, _ in twin_titles(row)
     )
+
+
+def _kind(name: str) -> str:
+    """Its first word, except that codes such as a1 and b2 are all of one kind."""
+    first, *rest = words_of(name) or [""]
+    return "a code" if rest and len(first) == 1 and first.isalpha() else first
 
 
 def split_titles(columns: str | None) -> list[str]:
@@ -136,7 +142,10 @@ def _as_header(table: Table, place: int, rows: list[list[str]]) -> list[str] | N
         return row
     if row[0] in _INDEX_TITLES and len(row) > 2 and all(row[1:3]) and all(names):
         return row
-    if any(map(_is_value, row)) or not below or max(map(len, below)) != len(row):
+    widest = max(map(len, below), default=0)
+    if len(row) + 1 == table.widths[place] == widest:
+        row = [*row, ""]  # the last column has no title
+    if any(map(_is_value, row)) or widest != len(row):
         return None
     for column, title in enumerate(row):
         cells = [other[column] for other in below if len(other) > column]

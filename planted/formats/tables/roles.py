@@ -45,6 +45,8 @@ def vertex_columns(columns: Columns) -> Pair:
     if (asked := columns.table.reading.settings.columns) is not None:
         return _asked_ends(columns, asked)
     if columns.width == 2:
+        if ["weight"] in map(words_of, columns.titles):
+            raise _unsure(columns, [(0, 1)])
         return 0, 1
     if columns.has_header:
         for pair in named_ends(columns.titles[: len(columns.judged)], is_certain=True):
@@ -53,9 +55,9 @@ def vertex_columns(columns: Columns) -> Pair:
                 return pair
     usable = [column for column in columns.judged if _may_hold_names(columns, column)]
     if len(usable) < 2:  # then ids have only looked like times or measures
-        usable = [c for c in columns.judged if words_of(columns.titles[c]) not in _INDEX_TITLES]
-    if len(usable) < 2:
-        raise _unsure(columns, [(0, 1)])
+        usable = [column for column in columns.judged if not _is_titled_otherwise(columns, column)]
+        if len(usable) < 2 or len({columns.attributes[c].is_numeric for c in usable[:2]}) > 1:
+            raise _unsure(columns, [(0, 1)])
     if len(usable) == 2:
         return usable[0], usable[1]
     if not columns.has_header and all(columns.attributes[c].is_numeric for c in usable[:3]):
@@ -88,14 +90,21 @@ def _place(columns: Columns, asked: str, parameter: str) -> int:
     return place_of(asked, columns.titles, parameter)
 
 
+def _is_titled_otherwise(columns: Columns, column: int) -> bool:
+    """Whether its title calls it an index, a time or a weight."""
+    title = columns.titles[column]
+    is_weight = columns.attributes[column].is_numeric and weight_rank(title) is not None
+    return words_of(title) in _INDEX_TITLES or names_time(title) or is_weight
+
+
 def _may_hold_names(columns: Columns, column: int) -> bool:
-    title, is_numeric, is_measure, is_time = columns.attributes[column]
-    if words_of(title) in _INDEX_TITLES or names_time(title) or is_measure:
+    _, is_numeric, is_measure, is_time = columns.attributes[column]
+    if is_measure or _is_titled_otherwise(columns, column):
         return False
     if is_time:  # two such columns side by side may be long ids, as on social networks
         beside = columns.attributes[max(column - 1, 0) : column + 2]
         return is_numeric and column < 2 and sum(other.is_time for other in beside) > 1
-    return not (is_numeric and weight_rank(title) is not None)
+    return True
 
 
 def _leaders(sharing: dict[Pair, float]) -> list[Pair]:

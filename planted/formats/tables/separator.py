@@ -18,11 +18,13 @@ _STARTS_AS_EDGE = re.compile(rb"\d++\s++\d")
 _PLAIN_NUMBERS = re.compile(rb"[-+.\deE]++[ \t]++[-+.\deE]++([ \t]++[^\s;|]++)*+\s*+")
 _DECIMAL_COMMA = re.compile(rb"[^\s,]++\s++[^\s,]++\s++[-+]?\d++(,\d++)?\s*+")
 _ALIGNING_TABS = re.compile(rb"\S++\t{2,}+\S++(\t++\S++)?\s*+")
+# An empty cell, or words with a space between them.
+_NEEDS_TABS = re.compile(rb"\t\t|\t[^\t ]*[A-Za-z\x80-\xff] ")
 
 
 def find_separator(data: bytes) -> int:
     rows = _sample_rows(data)
-    if all(_PLAIN_NUMBERS.fullmatch(row) and b"\t\t" not in row.strip() for row in rows):
+    if all(_PLAIN_NUMBERS.fullmatch(row) and not _NEEDS_TABS.search(row.strip()) for row in rows):
         return scanner.WHITESPACE
     for mark in b"\t;,|":
         if sum(mark in row.strip() for row in rows) <= _NEARLY_ALL * len(rows):

@@ -8,11 +8,15 @@ from planted.core.attributes import names_time, weight_rank, words_of
 _ENDS = (
     ("source", "target"), ("source", "destination"), ("source", "dest"), ("src", "dst"),
     ("src", "dest"), ("src", "tgt"), ("src", "trg"), ("from", "to"), ("tail", "head"),
-    ("origin", "destination"), ("ego", "alter"), ("sender", "receiver"), ("start", "end"),
+    ("origin", "destination"), ("ego", "alter"), ("sender", "receiver"), ("sender", "recipient"),
+    ("start", "end"),
 )  # fmt: skip
 _LETTERS = (["u", "v"], ["i", "j"])  # which are also names, so tell only the columns of a header
 _FILLERS = {"node", "vertex", "name", "id"}
-_TWINS = (("1", "2"), ("a", "b"), ("x", "y"), ("0", "1"), ("i", "j"), ("from", "to"))
+_TWINS = (
+    ("1", "2"), ("a", "b"), ("x", "y"), ("0", "1"), ("i", "j"), ("from", "to"),
+    ("source", "target"), ("src", "dst"),
+)  # fmt: skip
 
 
 def _plain(title: str) -> str:
