@@ -247,4 +247,19 @@ def cliques(settings):
             yield row(f"clique of {name}", peer, ours, theirs, quality, gave_up=not size)
 
 
-CASES = [drawing, spectral_clique, pairwise, communities, noise_free, max_cut, cliques]
+def reading(settings):
+    """A named, weighted graph, in the files that igraph itself writes."""
+    m = 30_000 if settings.quick else 300_000
+    graph = igraph.Graph.Erdos_Renyi(n=m // 5, m=m)
+    graph.vs["label"] = [f"user {i}" for i in range(m // 5)]
+    graph.es["weight"] = np.random.default_rng(1).integers(1, 100, m).tolist()
+    for format in ("gml", "graphml", "pajek"):
+        with tempfile.NamedTemporaryFile() as file:
+            graph.write(file.name, format)
+            ours, instance = timed(lambda: planted.read(file.name, "maxcut"), 3)
+            theirs, loaded = timed(lambda: igraph.read(file.name, format), 3)
+        quality = f"edges {instance.m:,} / {loaded.ecount():,}"
+        yield row(f"read {format}", "igraph", ours, theirs, quality)
+
+
+CASES = [drawing, spectral_clique, pairwise, communities, noise_free, max_cut, cliques, reading]

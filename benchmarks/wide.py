@@ -3,6 +3,7 @@
 Each cell is the time and the extra peak memory of a process of its own.
 """
 
+import bz2
 import dataclasses
 import io
 import multiprocessing
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import openpyxl
 from harness import environment
 
 import planted
@@ -133,6 +135,25 @@ def _metis(instance):
     return "\n".join([f"{instance.n} {instance.m}", *rows]).encode()
 
 
+def _records(instance):
+    """As a database exports them, with the vertices in neither of the first two columns."""
+    yield "id", "date", "caller", "callee", "minutes"
+    for place, (u, v) in enumerate(instance.data.edges.tolist()):
+        yield place, "2024-03-01", f"user {u}", f"user {v}", 0.5 + place % 9
+
+
+def _export(instance):
+    return "".join(",".join(map(str, record)) + "\n" for record in _records(instance)).encode()
+
+
+def _workbook(instance):
+    book = openpyxl.Workbook()
+    for record in _records(instance):
+        book.active.append(record)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
 def formats(settings):
     def graph(m):
         return untold(**MODELS["sparse bisection"](m))
@@ -140,7 +161,8 @@ def formats(settings):
     def named(m):
         return dataclasses.replace(graph(m), labels=[f"user {i}" for i in range(m // 5)])
 
-    kinds = [("", graph, name) for name in ("dimacs", "edgelist", "gset", "mtx", "json")]
+    written = ("dimacs", "edgelist", "gset", "mtx", "json", "graphml")
+    kinds = [("", graph, name) for name in written]
     kinds += [
         (" of names", named, "edgelist"),
         (" of 3XOR", lambda m: untold(**MODELS["3XOR"](m)), "dimacs"),
@@ -159,18 +181,21 @@ def formats(settings):
 
         yield compare(f"write {name}{detail}", 300_000, writing, settings)
         yield compare(f"read {name}{detail}", 300_000, reading, settings)
-    others = {
-        "metis": _metis,
-        "gml": _by_networkx(nx.write_gml),
-        "graphml": _by_networkx(nx.write_graphml),
-    }
-    for name, save in others.items():
+    others = [
+        ("metis", "metis", _metis, 300_000),
+        ("gml", "gml", _by_networkx(nx.write_gml), 30_000),
+        ("gexf", "gexf", _by_networkx(nx.write_gexf), 30_000),
+        ("a CSV of five columns", None, _export, 300_000),
+        ("the same in bzip2", None, lambda instance: bz2.compress(_export(instance), 1), 30_000),
+        ("xlsx", None, _workbook, 10_000),
+    ]
+    for name, format, save, size in others:
 
         def reading(m):
             data = save(graph(m))
-            return lambda: planted.read(data, "bisection", format=name)
+            return lambda: planted.read(data, "bisection", format=format)
 
-        yield compare(f"read {name}", 300_000 if name == "metis" else 30_000, reading, settings)
+        yield compare(f"read {name}", size, reading, settings)
 
 
 def interfaces(settings):

@@ -21,6 +21,7 @@ _ID_WORDS = {"id", "ids", "suid", "uid", "key", "index", "idx", "row", "no", "nr
 _TIME_WORDS = {"time", "timestamp", "ts", "t", "date", "datetime", "year", "month", "day", "epoch"}
 _KIND_WORDS = {"type", "label", "name", "class", "category", "kind", "color", "colour", "directed"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_LONGEST_TITLE = 200  # characters of it that are looked at
 _MOST_LISTED = 12  # titles in one message
 
 
@@ -30,7 +31,7 @@ def words_of(title: str) -> list[str]:
     >>> words_of("FromNodeId"), words_of("protein1_ID")
     (['from', 'node', 'id'], ['protein', '1', 'id'])
     """
-    return [word.lower() for word in _WORD.findall(title)]
+    return [word.lower() for word in _WORD.findall(title, 0, _LONGEST_TITLE)]
 
 
 def weight_rank(title: str) -> int | None:

@@ -6,6 +6,7 @@ import pytest
 from files import content, edges, read
 
 import planted
+from planted.core.attributes import words_of
 
 TRIANGLE = "a-b a-c b-c"
 WEIGHTED = "a-b:2 a-c:0.5 b-c:3"
@@ -233,3 +234,7 @@ def test_a_row_of_empty_cells_is_only_a_row():
 )  # fmt: skip
 def test_tables_as_spreadsheets_and_r_save_them(text, wanted):
     assert edges(read(text)) == wanted
+
+
+def test_a_title_of_very_many_words_is_not_compared_with_itself():
+    assert len(words_of("a1" * 100_000)) <= 200

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import httpx
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -38,7 +39,9 @@ def test_objects_give_what_they_give_locally(client, tmp_path):
     graph = nx.les_miserables_graph()
     nx.write_gml(graph, tmp_path / "g.gml")
     edges = np.array([[0, 1], [1, 2], [0, 2], [2, 5]])
-    for source in (graph, tmp_path / "g.gml", nx.to_scipy_sparse_array(graph), edges):
+    frames = nx.to_pandas_edgelist(graph), nx.to_pandas_adjacency(graph)
+    others = nx.to_scipy_sparse_array(graph), igraph.Graph.TupleList(graph.edges), edges
+    for source in (graph, tmp_path / "g.gml", *frames, *others):
         remote, local = (
             client.solve(client.upload(source, "clique")),
             planted.solve(planted.read(source, "clique")),
