@@ -21,7 +21,7 @@ def attempt(name, seed):
 
 
 def families(settings):
-    trials = 2 if settings.quick else 20
+    trials = 2 if settings.quick else 10
     for name in FAMILIES:
         stops, times, beaten = zip(*on_fresh_seeds(attempt, trials, name), strict=True)
         early = trials - stops.count("time_limit")
