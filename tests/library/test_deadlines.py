@@ -144,6 +144,14 @@ def test_deriving_checks():
     assert not len(stopped) and len(whole) > 1000
 
 
+@pytest.mark.parametrize(("m", "kinds"), [(2000, {(2, 2)}), (6000, set())])
+def test_a_dense_system_derives_no_more_than_can_be_used(m, kinds):
+    system = drawn("xor", arity=3, n=100, m=m, q=0).data
+    odd = (system.weights < 0).astype(np.int32)
+    levels = checks.derive(100, system.rows(3), odd, new_deadline(600))
+    assert {(level.arity, level.length) for level in levels} == kinds
+
+
 def test_the_power_method():
     matrix = couplings_of_system(drawn("xor", arity=2, n=500, degree=10, q=0.2).data).pairs
     kept, start = (

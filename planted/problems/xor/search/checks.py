@@ -31,6 +31,10 @@ _LONGEST = 15  # which is all ones, and so also the length's mask
 # may have `most` times as many checks as it starts from, but past `checks` only `least` times.
 _WIDEST_FRONT = {"least": 3, "most": 8, "checks": 2_000_000}  # against the original equations
 _ROOM_FOR_LEVEL = {"least": 4, "most": 12, "checks": 4_000_000}  # against the last level
+# With m = c·n^1.5 random equations there are 36c²·m triples of length 3, and 9c²·n pairs of length
+# 2. From these c on, that is several times more triples, and then more pairs, than chains can use.
+_TOO_DENSE_TO_GROW = 1
+_TOO_DENSE_TO_JOIN = 5
 _JOINS_PER_HALF = 4  # on average
 _MOST_PARTNERS = 63  # of one half; a hub would otherwise have a quadratic number
 _SPARE_ROOM = 1000
@@ -56,15 +60,32 @@ class _Links(NamedTuple):
 
 def derive(n: int, triples: IndexRows, odd: Int32s, deadline: Deadline) -> list[Checks]:
     """Levels of derived checks, shortest first. Each triple's variables must be sorted."""
+    equations = _shortest(np.sort(_encode_all(triples, odd)), np.empty(0, np.int64))
+    density = len(equations) / n**1.5
+    if density > _TOO_DENSE_TO_JOIN:
+        return []
+    halves = [_halves(n, equations)]
+    levels = [] if density > _TOO_DENSE_TO_GROW else _grow(n, equations, halves, deadline)
+    if has_expired(deadline):
+        return []
+    joined = _shortest(np.sort(_join(n, np.sort(np.concatenate(halves)))), np.empty(0, np.int64))
+    lengths = joined >> 1 & _LONGEST
+    levels += [_decode(2 - L % 2, L, joined[lengths == L]) for L in range(2, _LONGEST + 1)]
+    return sorted((level for level in levels if len(level.odd)), key=lambda level: level.length)
+
+
+def _grow(n: int, equations: Int64s, halves: list[Int64s], deadline: Deadline) -> list[Checks]:
+    """The levels of longer triples. The halves of all that is derived are added to `halves`."""
     # `front` holds the triples that the next level grows from.
-    front = seen = _shortest(np.sort(_encode_all(triples, odd)), np.empty(0, np.int64))
-    links = _link(n, front)
+    front = seen = equations
+    links = _link(n, equations)
     levels = []
-    halves = [_halves(n, front)]
     widest = _bounded(len(front), **_WIDEST_FRONT)
 
     def unseen(keys: Int64s) -> Int64s:
         nonlocal seen
+        if has_expired(deadline):  # sorting is most of the work
+            return keys[:0]
         keys = _shortest(np.sort(keys), seen)
         seen = np.sort(np.concatenate([seen, keys]))
         return keys
@@ -84,12 +105,7 @@ def derive(n: int, triples: IndexRows, odd: Int32s, deadline: Deadline) -> list[
         levels.append(_decode(3, length, grown))
         front = np.concatenate([grown, from_pairs])
         halves += [_halves(n, pairs), _halves(n, front)]
-    if has_expired(deadline):
-        return []
-    joined = _shortest(np.sort(_join(n, np.sort(np.concatenate(halves)))), np.empty(0, np.int64))
-    lengths = joined >> 1 & _LONGEST
-    levels += [_decode(2 - L % 2, L, joined[lengths == L]) for L in range(2, _LONGEST + 1)]
-    return sorted((level for level in levels if len(level.odd)), key=lambda level: level.length)
+    return levels
 
 
 def _bounded(size: int, *, least: int, most: int, checks: int) -> int:
@@ -232,6 +248,8 @@ def _grow_pairs(n: int, pairs: Int64s, links: _Links, room: int) -> Int64s:
     triples = np.empty(room, np.int64)
     count = 0
     for pair in pairs:
+        if count == room:
+            break
         u, v, _, length = _parts(pair)
         for a, x in ((u, v), (v, u)):
             for link in range(starts[a], starts[a + 1]):

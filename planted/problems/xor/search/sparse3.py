@@ -151,6 +151,8 @@ class Sparse3:
                 levels = self._originals + checks.derive(
                     self._system.n, self._triples.variables, self._triples.odd, self._run.deadline
                 )
+                if self._run.expired():
+                    return
                 recipes = _derived_recipes(self._n)
                 self._derived_energies = [self._energy(levels, recipe) for recipe in recipes]
         yield from self._run_chains(self._derived_energies, rng, polish)
