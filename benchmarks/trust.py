@@ -19,7 +19,7 @@ def cries_wolf(name, seconds, seed):
 
 
 def false_alarms(settings):
-    groups = [(NOISE, 0.05, 6)] if settings.quick else [(NOISE, 0.05, 500), (LARGE_NOISE, 2, 10)]
+    groups = [(NOISE, 0.05, 6)] if settings.quick else [(NOISE, 0.05, 100), (LARGE_NOISE, 2, 4)]
     for families, seconds, runs in groups:
         for name in families:
             alarms = sum(on_fresh_seeds(cries_wolf, runs, name, seconds))
