@@ -226,7 +226,7 @@ def test_parities(body, assignment, unsatisfied):
         ("digraph g {\n a -> b\n}", "DOT is not supported"),
         ("a b\n".encode("utf-16-le"), "encoding="),
         (b"a b\n\x81\xe9 c\n", "encoding="),
-        (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"1 2\n" * 99, mtime=0)[:-9], "cut short"),
     ],
 )
 def test_refusals_name_the_cause(text, cause):

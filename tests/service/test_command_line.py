@@ -95,7 +95,8 @@ def test_ctrl_c_keeps_what_is_done(api, tmp_path, is_remote):
     with subprocess.Popen(command, env=environment(), **pipes) as process:
         progress = b""
         while b"trials/s" not in progress:
-            progress += process.stderr.read1()
+            progress += (more := process.stderr.read1())
+            assert more, progress
         process.send_signal(signal.SIGINT)
         points = json.loads(process.communicate()[0])["points"]
     assert process.returncode == 130 and 0 < points[0]["trials"] < 10**6
