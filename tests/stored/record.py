@@ -81,12 +81,21 @@ def anonymous(member):
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
+def write_sample(folder, path):
+    """Only Redis's log of commands, which any version reads. Its snapshot, which is empty here,
+    opens in no version older than the one that wrote it."""
+    logs = folder / "data/redis/appendonlydir"
+    (logs / "appendonly.aof.1.base.rdb").unlink()
+    (logs / "appendonly.aof.manifest").write_text("file appendonly.aof.1.incr.aof seq 1 type i\n")
+    with tarfile.open(path, "x:gz") as archive:
+        for part in (folder / "expected.json", logs):
+            archive.add(part, part.relative_to(folder), filter=anonymous)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with Processes(folder) as processes:
             (folder / "expected.json").write_text(json.dumps(record(processes.serve())))
         sample = "-".join(["format", str(FORMAT), *sys.argv[1:]])
-        with tarfile.open(Path(__file__).parent / f"{sample}.tar.gz", "x:gz") as archive:
-            for part in ("expected.json", "data/redis/appendonlydir"):
-                archive.add(folder / part, part, filter=anonymous)
+        write_sample(folder, Path(__file__).parent / f"{sample}.tar.gz")
