@@ -20,6 +20,7 @@ from planted.specs.results import InstanceInfo
 def describe(instance: Instance, instance_id: str) -> InstanceInfo:
     return InstanceInfo(
         id=instance_id,
+        name=instance.name,
         problem=instance.problem,
         n=instance.n,
         m=instance.m,
@@ -52,22 +53,38 @@ def pack(instance: Instance) -> memoryview:
 
 
 def unpack(info: InstanceInfo, packed: bytes) -> Instance:
+    arrays = _arrays(packed)
+    return Instance(
+        info.problem,
+        _data(info.n, arrays),
+        json.loads(arrays["labels"].tobytes()) if "labels" in arrays else None,
+        info.format,
+        tuple(info.notes),
+        info.model,
+        arrays.get("truth"),
+        name=info.name,
+    )
+
+
+def unpack_data(n: int, packed: bytes) -> XorSystem | Graph:
+    return _data(n, _arrays(packed))
+
+
+def _arrays(packed: bytes) -> dict[str, NDArray[Any]]:
     with np.load(io.BytesIO(packed), allow_pickle=False) as stored:
-        arrays = dict(stored)
-    data: XorSystem | Graph
+        return dict(stored)
+
+
+def _data(n: int, arrays: dict[str, NDArray[Any]]) -> XorSystem | Graph:
     if "variables" in arrays:
         starts = np.concatenate([[0], arrays["arities"].cumsum(dtype=np.int32)]).astype(np.int32)
-        data = XorSystem(info.n, starts, arrays["variables"], arrays["weights"].astype(float))
-    elif "bits" in arrays:
+        return XorSystem(n, starts, arrays["variables"], arrays["weights"].astype(float))
+    if "bits" in arrays:
         matrix = aligned_zeros(arrays["bits"].shape, np.uint64)
         matrix[:] = arrays["bits"]
-        data = DenseGraph(matrix)
-    else:
-        owners = np.repeat(np.arange(info.n, dtype=np.int32), arrays["later_counts"])
-        data = SparseGraph(info.n, np.column_stack([owners, arrays["later"]]))
-    labels = json.loads(arrays["labels"].tobytes()) if "labels" in arrays else None
-    truth = arrays.get("truth")
-    return Instance(info.problem, data, labels, info.format, tuple(info.notes), info.model, truth)
+        return DenseGraph(matrix)
+    owners = np.repeat(np.arange(n, dtype=np.int32), arrays["later_counts"])
+    return SparseGraph(n, np.column_stack([owners, arrays["later"]]))
 
 
 def _narrowed(values: NDArray[Any]) -> NDArray[Any]:

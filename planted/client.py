@@ -1,19 +1,32 @@
 """A synchronous client of the service. It loads neither numpy nor the compiler."""
 
-import os
 import sys
-import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Self, TypeVar, Unpack
+from concurrent.futures import Future
+from http import HTTPStatus
+from typing import Any, Literal, Self, Unpack
 
 import httpx
 from tqdm.auto import tqdm
 
-from planted.core.errors import JobFailed, ServiceError
-from planted.core.spec import Spec, fields_for, parse, plain
+from planted.connection import Connection, parsed
+from planted.core.errors import InvalidInput, JobFailed, PlantedError, ServiceError
+from planted.core.spec import fields_for, parse, plain
+from planted.external.choices import Externals, split_solvers
+from planted.joining import Joining
+from planted.plots.choices import ChartKind
+from planted.result import Result
 from planted.sources import Arrays, take
-from planted.specs.keywords import Grid, JobFields, ModelFields, Rule, SolverOptions, Solvers
+from planted.specs.keywords import (
+    Grid,
+    JobFields,
+    ModelFields,
+    Rule,
+    SolverOptions,
+    Solvers,
+    Targets,
+)
 from planted.specs.names import ProblemName
 from planted.specs.requests import SolveSettings, Upload
 from planted.specs.results import (
@@ -30,26 +43,14 @@ from planted.specs.results import (
     SweepResult,
 )
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
+from planted.targets import given_targets
 
 InstanceRef = InstanceInfo | str
 JobRef = JobSummary | str
-Reply = TypeVar("Reply", bound=Spec)
-
-_REPLY_SECONDS = 600  # in which a service reads the largest upload
-_CONNECT_SECONDS = 5
-_PASSING_STATUSES = (429, 502, 503, 504)  # of a service that is busy or restarting
-_FIRST_PAUSE_SECONDS = 0.2  # between tries; it doubles
-_LONGEST_PAUSE_SECONDS = 2
-_FIRST_CONTACT_SECONDS = 2  # a service that has never answered is more likely mistyped
 
 
 def _id(thing: InstanceRef | JobRef) -> str:
     return thing if isinstance(thing, str) else thing.id
-
-
-def _parsed(kind: type[Reply], response: httpx.Response) -> Reply:
-    """A newer service may add fields."""
-    return kind.model_validate_json(response.content, extra="ignore")
 
 
 class Client:
@@ -70,25 +71,15 @@ class Client:
         progress: bool = True,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
-        key = api_key or os.environ.get("PLANTED_API_KEY")
-        try:
-            self._http = httpx.Client(
-                base_url=url if "://" in url else f"http://{url}",
-                headers={"Authorization": f"Bearer {key}"} if key else {},
-                timeout=httpx.Timeout(_REPLY_SECONDS, connect=_CONNECT_SECONDS),
-                transport=transport,
-            )
-        except httpx.InvalidURL as error:
-            raise ServiceError(f"{url} is not a URL: {error}") from None
-        self._patience = patience_seconds
+        self._connection = Connection(url, api_key, patience_seconds, transport)
+        self._call = self._connection.call
         self._progress = progress
-        self._has_answered = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._http.close()
+        self._connection.close()
 
     def upload(
         self,
@@ -120,7 +111,7 @@ class Client:
         data = taken.as_file().data if isinstance(taken, Arrays) else taken
         query = settings.model_dump(exclude_defaults=True)
         reply = self._call("POST", "/instances", params=query, content=data)
-        return _parsed(InstanceInfo, reply)
+        return parsed(InstanceInfo, reply)
 
     def generate(
         self,
@@ -139,7 +130,7 @@ class Client:
         """
         model = {"problem": problem, "n": n, "seed": seed, **parameters}
         request = plain(model | {"blind": blind, "expires_in": expires_in})
-        return _parsed(InstanceInfo, self._call("POST", "/instances/generate", json=request))
+        return parsed(InstanceInfo, self._call("POST", "/instances/generate", json=request))
 
     def download(self, instance: InstanceRef, format: str = "dimacs") -> bytes:
         """A stored instance as a file.
@@ -156,7 +147,7 @@ class Client:
         >>> len(client.truth(client.generate(problem="clique", n=100, k=20)).vertices)
         20
         """
-        return _parsed(Solution, self._call("GET", f"/instances/{_id(instance)}/truth"))
+        return parsed(Solution, self._call("GET", f"/instances/{_id(instance)}/truth"))
 
     def score(
         self,
@@ -172,7 +163,7 @@ class Client:
         """
         solution = plain(fields_for(Solution, locals()))
         path = f"/instances/{_id(instance)}/score"
-        return _parsed(Score, self._call("POST", path, json=solution, repeatable=False))
+        return parsed(Score, self._call("POST", path, json=solution, repeatable=False))
 
     def delete_instance(self, instance: InstanceRef) -> None:
         """Jobs that already use it still finish.
@@ -191,6 +182,7 @@ class Client:
         target: float | None = None,
         seed: int | None = None,
         threads: int = 1,
+        tell: bool = True,
         expires_in: float | None = None,
     ) -> SolveResult:
         """Solve a stored instance or a model, and wait.
@@ -203,12 +195,14 @@ class Client:
             request["model"] = instance
         else:
             request["instance"] = _id(instance)
-        return SolveResult.model_validate(self._finish("solve", request))
+        return SolveResult.model_validate(self.wait(self._start("solve", request)).result)
 
     def sweep(
         self,
         *,
-        model: ModelFields,
+        model: ModelFields | None = None,
+        instances: Sequence[InstanceRef] | None = None,
+        targets: Targets | None = None,
         grid: Grid | None = None,
         solvers: Solvers = ("auto",),
         trials: int = 100,
@@ -218,9 +212,14 @@ class Client:
         seed: int | None = None,
         title: str | None = None,
         metric: str = "rate",
+        tell: bool = True,
+        blind: bool = False,
         expires_in: float | None = None,
-    ) -> SweepResult:
+        workers: int | None = None,
+    ) -> Result:
         """Run a sweep on the service's workers, and wait.
+
+        Your own functions and commands among the `solvers` run here, on `workers` cores.
 
         >>> model = {"problem": "clique", "n": 200}
         >>> result = client.sweep(model=model, grid={"k": [5, 50]}, solvers=["spectral"], seed=1)
@@ -228,7 +227,11 @@ class Client:
         [0.0, 1.0]
         """
         request = fields_for(SweepRequest, locals())
-        return SweepResult.model_validate(self._finish("sweep", request))
+        if instances is not None:
+            request["instances"] = [_id(instance) for instance in instances]
+        if targets is not None and not isinstance(targets, Mapping):
+            request["targets"] = given_targets(targets, list(map(self._info, instances or [])))
+        return self._experiment("sweep", request, workers)
 
     def threshold(
         self,
@@ -246,8 +249,11 @@ class Client:
         seed: int | None = None,
         title: str | None = None,
         metric: str = "rate",
+        tell: bool = True,
+        blind: bool = False,
         expires_in: float | None = None,
-    ) -> SweepResult:
+        workers: int | None = None,
+    ) -> Result:
         """Search for thresholds on the service's workers, and wait.
 
         >>> model = {"problem": "clique", "n": 200}
@@ -256,7 +262,7 @@ class Client:
         'found'
         """
         request = fields_for(ThresholdRequest, locals())
-        return SweepResult.model_validate(self._finish("threshold", request))
+        return self._experiment("threshold", request, workers)
 
     def submit(self, kind: Kind, **request: Unpack[JobFields]) -> Job:
         """Start a job without waiting for it. The keywords are those of its kind.
@@ -285,7 +291,7 @@ class Client:
         'succeeded'
         """
         reply = self._call("GET", f"/jobs/{_id(job)}", headers={"Prefer": f"wait={wait}"})
-        return _parsed(Job, reply)
+        return parsed(Job, reply)
 
     def wait(self, job: JobRef) -> Job:
         """Wait for a job, or for its id from another day. Raises `JobFailed` unless it succeeds.
@@ -294,20 +300,37 @@ class Client:
         >>> client.wait(job.id).result.metrics.size
         20
         """
-        state = job if isinstance(job, Job) else self.job(job)
-        if state.status not in ENDED:
-            hidden = not self._progress
-            with tqdm(
-                desc=state.id, unit=" trials", disable=hidden, leave=False, delay=1, file=sys.stderr
-            ) as bar:
-                while state.status not in ENDED:
-                    state = self.job(state, wait=1)
-                    bar.total = state.progress.total
-                    bar.update(state.progress.done - bar.n)
-        if state.status != "succeeded":
-            cause = f": {state.error}" if state.error else ""
-            raise JobFailed(f"job {state.id} {state.status}{cause}")
-        return state
+        return self._wait(job, [])
+
+    def join(self, job: JobRef, solvers: Solvers, *, workers: int | None = None) -> Job:
+        """Run a job's external solvers here until it ends. Other machines may do so too.
+
+        Each is a function or a `planted.Command` of the same name. `workers` is by default one for
+        each core.
+
+        >>> def first_two(instance):
+        ...     return [0, 1]
+        >>> model = {"problem": "clique", "n": 2, "k": 2}
+        >>> job = client.submit("sweep", model=model, solvers=[{"external": "first_two"}], trials=3)
+        >>> client.join(job, [first_two]).result.points[0].rate
+        1.0
+        """
+        requested, externals = split_solvers(solvers)
+        if not externals or len(externals) < len(requested):
+            raise InvalidInput("solvers: give functions or commands, each with a name of its own")
+        return self._join(job, externals, workers)
+
+    def result(self, job: JobRef) -> Result:
+        """A sweep's or threshold job's result as it stands, to draw, to tabulate or to save.
+
+        >>> job = client.submit("sweep", model={"problem": "clique", "n": 50, "k": 20}, trials=3)
+        >>> len(client.result(client.wait(job)).trial_rows())
+        3
+        """
+        state = job if isinstance(job, Job) and job.status in ENDED else self.job(job)
+        if not isinstance(state.result, SweepResult):
+            raise InvalidInput(f"job {state.id} is a solve, whose result is the job's `result`")
+        return Result.of(state.result, lambda: [self.export(state, "trials.csv").decode()])
 
     def jobs(
         self, *, status: Status | None = None, kind: Kind | None = None
@@ -320,7 +343,7 @@ class Client:
         """
         query: dict[str, str | None] = {"status": status, "kind": kind}
         while True:
-            page = _parsed(JobPage, self._call("GET", "/jobs", params=query))
+            page = parsed(JobPage, self._call("GET", "/jobs", params=query))
             yield from page.jobs
             if page.next_cursor is None:
                 return
@@ -333,7 +356,7 @@ class Client:
         >>> client.cancel(job).status
         'canceled'
         """
-        return _parsed(Job, self._call("POST", f"/jobs/{_id(job)}/cancel"))
+        return parsed(Job, self._call("POST", f"/jobs/{_id(job)}/cancel"))
 
     def delete_job(self, job: JobRef) -> None:
         """Delete a job and its results, and cancel it first if need be.
@@ -349,9 +372,10 @@ class Client:
         *,
         metric: str | None = None,
         x: str | None = None,
-        kind: Literal["curves", "heatmap", "thresholds"] | None = None,
+        kind: ChartKind | None = None,
     ) -> bytes:
-        """`points.csv`, `trials.csv`, `plot.svg` or `plot.png`. The keywords are for plots.
+        """`points.csv`, `trials.csv`, `thresholds.csv`; or `plot.svg`, `plot.png` or `plot.pdf`,
+        which take the keywords.
 
         >>> job = client.submit("sweep", model={"problem": "clique", "n": 50, "k": 20}, trials=3)
         >>> client.export(client.wait(job), "points.csv")[:28]
@@ -360,48 +384,56 @@ class Client:
         query = {"metric": metric, "x": x, "kind": kind}
         return self._call("GET", f"/jobs/{_id(job)}/{name}", params=query).content
 
-    def _finish(self, kind: Kind, request: Mapping[str, object]) -> object:
+    def _info(self, instance: InstanceRef) -> InstanceInfo:
+        if isinstance(instance, InstanceInfo):
+            return instance
+        return parsed(InstanceInfo, self._call("GET", f"/instances/{instance}"))
+
+    def _experiment(self, kind: Kind, request: dict[str, Any], workers: int | None) -> Result:
+        request["solvers"], externals = split_solvers(request["solvers"])
+        if not externals:
+            return self.result(self.wait(self._start(kind, request)))
+        job = self._submit(f"/jobs/{kind}", request, wait=0)
+        try:
+            return self.result(self._join(job, externals, workers))
+        except PlantedError as error:
+            cancel_if_abandoned(self, job, error)
+            raise
+
+    def _join(self, job: JobRef, externals: Externals, workers: int | None) -> Job:
+        with Joining(self._connection, _id(job), externals).running(workers) as futures:
+            return self._wait(job, futures)
+
+    def _wait(self, job: JobRef, workers: list["Future[None]"]) -> Job:
+        """It raises what any of the workers has raised."""
+        state = job if isinstance(job, Job) else self.job(job)
+        if state.status not in ENDED:
+            hidden = not self._progress
+            with tqdm(
+                desc=state.id, unit=" trials", disable=hidden, leave=False, delay=1, file=sys.stderr
+            ) as bar:
+                while state.status not in ENDED:
+                    for worker in filter(Future.done, workers):
+                        worker.result()
+                    state = self.job(state, wait=1)
+                    bar.total = state.progress.total
+                    bar.update(state.progress.done - bar.n)
+        if state.status != "succeeded":
+            cause = f": {state.error}" if state.error else ""
+            raise JobFailed(f"job {state.id} {state.status}{cause}")
+        return state
+
+    def _start(self, kind: Kind, request: Mapping[str, object]) -> Job:
         """Waiting a second at once spares a quick job its second request."""
-        return self.wait(self._submit(f"/jobs/{kind}", request, wait=1)).result
+        return self._submit(f"/jobs/{kind}", request, wait=1)
 
     def _submit(self, path: str, request: Mapping[str, object], *, wait: int) -> Job:
         headers = {"Idempotency-Key": uuid.uuid4().hex, "Prefer": f"wait={wait}"}
-        return _parsed(Job, self._call("POST", path, json=plain(request), headers=headers))
+        return parsed(Job, self._call("POST", path, json=plain(request), headers=headers))
 
-    def _call(
-        self,
-        method: str,
-        path: str,
-        *,
-        params: Mapping[str, Any] | None = None,
-        json: object = None,
-        content: bytes | None = None,
-        headers: Mapping[str, str] | None = None,
-        repeatable: bool = True,
-    ) -> httpx.Response:
-        query = {name: value for name, value in (params or {}).items() if value is not None}
-        began = time.monotonic()
-        pause = _FIRST_PAUSE_SECONDS
-        while True:
-            try:
-                reply = self._http.request(
-                    method, f"/v1{path}", params=query, json=json, content=content, headers=headers
-                )
-            except httpx.TransportError as error:
-                failure = ServiceError(f"cannot reach {self._http.base_url}: {error}")
-                may_retry = repeatable or isinstance(error, httpx.ConnectError)
-            else:
-                self._has_answered = True
-                if reply.is_success:
-                    return reply
-                is_ours = "problem+json" in reply.headers.get("content-type", "")
-                detail = reply.json()["detail"] if is_ours else f"HTTP {reply.status_code}"
-                failure = ServiceError(detail, reply.status_code)
-                may_retry = repeatable and reply.status_code in _PASSING_STATUSES
-            patience = self._patience
-            if not self._has_answered:
-                patience = min(patience, _FIRST_CONTACT_SECONDS)
-            if not may_retry or time.monotonic() - began > patience:
-                raise failure
-            time.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+def cancel_if_abandoned(client: Client, job: Job, error: PlantedError) -> None:
+    """After its own submitter's solvers have failed, a job would wait for ever. But after an outage
+    it is left, so that it can be joined again."""
+    if not isinstance(error, ServiceError) or error.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+        client.cancel(job)

@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from planted.core.answers import ANSWER_KINDS, AnswerKind
 from planted.core.errors import InvalidInput
 from planted.core.model import Model
 from planted.core.problem import Problem
 from planted.core.scorer import BaseScorer, whole_if_exact
-from planted.data.graph import Graph
+from planted.data.graph import DenseGraph, Graph
 from planted.data.system import XorSystem
 from planted.methods.source import Source
 from planted.problems import PROBLEMS
+from planted.specs.claims import Briefing, ClaimAnswer
 from planted.specs.names import ProblemName
 from planted.specs.results import Solution
 
@@ -35,6 +37,7 @@ class Instance:
     model: Model | None = None
     hidden: NDArray[Any] | None = None  # what was planted: ±1, or a clique's vertices from 0
     first_rows: XorSystem | None = None  # of a file of edges, before they were given their meaning
+    name: str | None = None  # of its file
 
     @property
     def n(self) -> int:
@@ -82,6 +85,48 @@ class Instance:
         scorer: BaseScorer[Any] = self.definition.load("score").Scorer(self.data)
         return scorer
 
+    def to_numpy(self) -> NDArray[np.float64]:
+        """The symmetric n × n matrix of weights: see `to_scipy`."""
+        if isinstance(self.data, DenseGraph):
+            packed = self.data.bits.view(np.uint8)
+            return np.unpackbits(packed, axis=1, count=self.n, bitorder="little").astype(float)
+        return np.asarray(self.to_scipy().toarray())
+
+    def to_scipy(self) -> "csr_array[np.float64]":
+        """The symmetric matrix of weights. For XOR on pairs, a weight is a right-hand side.
+
+        >>> planted.read(b"a b 2\\nb c 3\\n", "maxcut").to_scipy().toarray().tolist()
+        [[0.0, 2.0, 0.0], [2.0, 0.0, 3.0], [0.0, 3.0, 0.0]]
+        """
+        pairs, weights = self._weighted_edges()
+        is_edge = pairs[:, 0] != pairs[:, 1]
+        rows, columns = np.concatenate([pairs, pairs[is_edge, ::-1]]).T
+        entries = np.concatenate([weights, weights[is_edge]])
+        return csr_array((entries, (rows, columns)), shape=(self.n, self.n))
+
+    def to_networkx(self) -> Any:
+        """A graph on the vertices 0 to n − 1, each with its `name`, and edges with a `weight`."""
+        import networkx
+
+        graph = networkx.from_scipy_sparse_array(self.to_scipy())
+        networkx.set_node_attributes(graph, dict(enumerate(self.names(np.arange(self.n)))), "name")
+        return graph
+
+    def to_equations(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """XOR equations of one arity, as `read` takes them: a row of variables from 0 for each,
+        and the right-hand sides, whose magnitudes are their weights."""
+        if not isinstance(self.data, XorSystem) or len(self.data.distinct_arities) > 1:
+            raise InvalidInput("only equations of a single arity make a table of variables")
+        (arity,) = self.data.distinct_arities or (0,)
+        return self.data.rows(arity).copy(), self.data.weights.copy()
+
+    def _weighted_edges(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        if isinstance(self.data, Graph):
+            return self.data.edges, np.ones(self.m)
+        if set(self.data.distinct_arities) - {2}:
+            raise InvalidInput("only equations on pairs make a matrix; use `to_equations`")
+        return self.data.rows(2), self.definition.edge_sign * self.data.weights
+
     def names(self, vertices: NDArray[Any]) -> list[str]:
         if self.labels is None:
             return [str(vertex + 1) for vertex in vertices.tolist()]
@@ -94,12 +139,33 @@ class Instance:
     def to_solution(self, answer: NDArray[Any]) -> Solution:
         return Solution(**self.answer_fields(answer))
 
-    def from_solution(self, solution: Solution) -> NDArray[Any]:
+    def from_solution(self, solution: Solution | ClaimAnswer) -> NDArray[Any]:
         """A user's answer as an array, once it is known to fit this instance."""
         field = self.answer_kind.field
         if (given := getattr(solution, field)) is None:
             raise InvalidInput(f"{field}: a {self.problem} instance is answered with `{field}`")
         return self.answer_kind.from_user(given, self.n, self.names)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrialInstance(Instance):
+    """What a user's own solver gets: no truth, model or labels, but what its trial may tell."""
+
+    params: dict[str, float]
+    time_limit: float
+    target: float | None
+    random_state: int
+
+    @classmethod
+    def of(cls, data: XorSystem | Graph, briefing: Briefing) -> "TrialInstance":
+        return cls(
+            briefing.problem,
+            data.without_layouts(),
+            params=dict(briefing.params),
+            time_limit=briefing.time_limit,
+            target=briefing.target,
+            random_state=briefing.random_state,
+        )
 
 
 def first_edges(graph: Graph) -> XorSystem:

@@ -1,24 +1,43 @@
 """The service's requests, run in this process: the same code, and the same results."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
 from planted import scoring
+from planted.core.errors import InvalidInput
 from planted.core.spec import fields_for, parse
+from planted.external.choices import split_solvers
 from planted.formats import build_instance, read_instance, write_instance
 from planted.instance import Instance, draw
+from planted.kernels.arrays import Doubles
+from planted.result import Result, TrialRows
 from planted.solving import Interrupt, solve_instance
-from planted.sources import Arrays, take
-from planted.specs.keywords import Grid, ModelFields, Rule, SolverOptions, Solvers
+from planted.sources import Arrays, read_path, take
+from planted.specs.keywords import (
+    FilePath,
+    Grid,
+    ModelFields,
+    Rule,
+    SolverOptions,
+    Solvers,
+    Targets,
+)
 from planted.specs.metrics import Metrics
 from planted.specs.models import parse_model
 from planted.specs.names import ProblemName
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Solution, SolveResult, SweepResult
-from planted.specs.sweeps import SweepRequest, ThresholdRequest
+from planted.specs.sweeps import SweepRequest, ThresholdRequest, parse_experiment
+from planted.sweeps import journal
+from planted.sweeps.export import trials_csv
+from planted.sweeps.local_run import Files, LocalRun, local_files
 from planted.sweeps.plan import Plan
-from planted.sweeps.runner import LocalRun
+from planted.sweeps.report import report
+from planted.sweeps.totals import Totals
+from planted.targets import given_targets
 
 
 def generate(*, problem: str, n: int, seed: int | None = None, **parameters: float) -> Instance:
@@ -85,6 +104,7 @@ def solve(
     target: float | None = None,
     seed: int | None = None,
     threads: int = 1,
+    tell: bool = True,
 ) -> SolveResult:
     """Solve an instance, or one drawn from a model.
 
@@ -117,7 +137,9 @@ def score(
 
 def sweep(
     *,
-    model: ModelFields,
+    model: ModelFields | None = None,
+    instances: Sequence[Instance] | Mapping[str, Instance] | None = None,
+    targets: Targets | None = None,
     grid: Grid | None = None,
     solvers: Solvers = ("auto",),
     trials: int = 100,
@@ -127,18 +149,28 @@ def sweep(
     seed: int | None = None,
     title: str | None = None,
     metric: str = "rate",
+    tell: bool = True,
+    blind: bool = False,
     expires_in: float | None = None,
-) -> SweepResult:
-    """Run solvers on the same instances at every point of a grid, on one core.
+    workers: int | None = None,
+    results: FilePath | None = None,
+) -> Result:
+    """Run solvers on the same instances: at every point of a grid, or on instances of your own.
 
-    docs/sweeps.md describes the keywords. `expires_in` matters only on a service.
+    docs/sweeps.md describes the keywords. `blind` and `expires_in` matter only on a service.
+    `workers` is by default one for each core; with 1, functions run in this process. Trials are
+    written to the file `results` as they finish, and a run that finds some there goes on from them.
 
     >>> model = {"problem": "clique", "n": 200}
     >>> result = planted.sweep(model=model, grid={"k": [5, 50]}, solvers=["spectral"], seed=1)
     >>> [point.rate for point in result.points]
     [0.0, 1.0]
     """
-    return _finish(parse(SweepRequest, fields_for(SweepRequest, locals())))
+    fields = fields_for(SweepRequest, locals())
+    files = local_files(_by_name(instances or []))
+    described = [info for info, _ in files.values()]
+    fields |= {"instances": list(files), "targets": given_targets(targets, described)}
+    return _finish(fields, files, workers, results)
 
 
 def threshold(
@@ -156,26 +188,91 @@ def threshold(
     seed: int | None = None,
     title: str | None = None,
     metric: str = "rate",
+    tell: bool = True,
+    blind: bool = False,
     expires_in: float | None = None,
-) -> SweepResult:
-    """Find the value of `vary` at which the rate of success crosses `level`, on one core.
+    workers: int | None = None,
+    results: FilePath | None = None,
+) -> Result:
+    """Find the value of `vary` at which the rate of success crosses `level`.
 
-    docs/sweeps.md describes the keywords. `expires_in` matters only on a service.
+    docs/sweeps.md describes the keywords. `workers` and `results` are as in `sweep`.
 
     >>> model = {"problem": "clique", "n": 200}
     >>> result = planted.threshold(model=model, vary="k", range=[5, 50], solvers=["amp"], seed=1)
     >>> result.thresholds[0].outcome
     'found'
     """
-    return _finish(parse(ThresholdRequest, fields_for(ThresholdRequest, locals())))
+    return _finish(fields_for(ThresholdRequest, locals()), {}, workers, results)
+
+
+def load(path: FilePath) -> Result:
+    """A result that was saved, or printed by `--json`; or what a file of `results` has so far.
+
+    >>> import tempfile
+    >>> result = planted.sweep(model={"problem": "clique", "n": 50, "k": 20}, trials=2, seed=1)
+    >>> with tempfile.NamedTemporaryFile() as file:
+    ...     result.save(file.name)
+    ...     planted.load(file.name).seed
+    1
+    """
+    data = read_path(path).data
+    if journal.is_journal(data):
+        header, batches = journal.read_journal(data, path)
+        plan = header.plan()
+        totals = Totals()
+        for batch in batches.values():
+            totals.add(plan, batch)
+        result = report(plan, totals).model_copy(update={"version": header.version})
+        return _with_trials(result, plan, [batches[first].rows for first in sorted(batches)])
+    try:
+        saved = parse(_Saved, data)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path} is no result of a sweep: {error}") from None
+    return Result.of(saved, saved.trials)
+
+
+class _Saved(SweepResult):
+    trials: TrialRows | None = None
+
+
+def _by_name(instances: Sequence[Instance] | Mapping[str, Instance]) -> Mapping[str, Instance]:
+    listed = list(instances.values() if isinstance(instances, Mapping) else instances)
+    if not all(isinstance(instance, Instance) for instance in listed):
+        raise InvalidInput(
+            "instances: give those that `planted.read` or `planted.generate` returns"
+        )
+    if isinstance(instances, Mapping):
+        return {str(name): instance for name, instance in instances.items()}
+    named = {instance.name or str(place): instance for place, instance in enumerate(listed, 1)}
+    if len(named) < len(listed):
+        raise InvalidInput("instances: two have the same name; give a mapping from names to them")
+    return named
 
 
 def _draw(model: ModelFields) -> Instance:
     return draw(parse_model(model).seeded())
 
 
-def _finish(request: SweepRequest | ThresholdRequest) -> SweepResult:
-    run = LocalRun(Plan(request.seeded()))
-    for _ in run.steps(Interrupt()):
-        pass
-    return run.result()
+def _finish(
+    fields: dict[str, Any],
+    files: Files,
+    workers: int | None,
+    results: FilePath | None,
+) -> Result:
+    fields["solvers"], externals = split_solvers(fields["solvers"])
+    run = LocalRun(
+        parse_experiment(fields),
+        files=files,
+        externals=externals,
+        workers=workers,
+        results=None if results is None else Path(results),
+    )
+    with contextlib.closing(run.steps(Interrupt())) as steps:
+        for _ in steps:
+            pass
+    return _with_trials(run.result(), run.plan, run.rows)
+
+
+def _with_trials(result: SweepResult, plan: Plan, rows: list[Doubles]) -> Result:
+    return Result.of(result, lambda: trials_csv(plan, rows, result))

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from planted import scoring
 from planted.core.problem import Solver
 from planted.core.run import Answer, Run
-from planted.core.spec import Spec, derive_seed
+from planted.core.spec import Spec, solver_seed
+from planted.core.version import VERSION
 from planted.instance import Instance
 from planted.kernels.arrays import Singles
 from planted.kernels.deadline import CANCELED, CUT_SHORT, Deadline, new_deadline
@@ -58,9 +59,8 @@ def load_everything() -> None:
 
 
 def default_seed(instance: Instance) -> int:
-    """One-way, so that a solver cannot draw the instance again."""
     seed = instance.model.seed if instance.model else None
-    return 0 if seed is None else derive_seed("solver", seed)
+    return 0 if seed is None else solver_seed(seed)
 
 
 def attempt(
@@ -73,10 +73,17 @@ def attempt(
     interrupt: Interrupt,
     target: float | None = None,
     threads: int = 1,
+    is_shared: bool = False,
 ) -> Attempt:
-    """Solve and score. `options` must have been prepared for this solver and instance."""
+    """Solve and score. `options` must have been prepared for this solver and instance.
+
+    On an instance that `is_shared` with other trials, the solver builds its own layouts of the
+    data, so that its time does not depend on who came before it.
+    """
     solve = solver.load().solve
     scorer = instance.scorer
+    if is_shared:
+        scorer = type(scorer)(instance.data.without_layouts())
     began = time.perf_counter()
     deadline = interrupt.deadline(time_limit)
     run = Run(
@@ -134,4 +141,13 @@ def solve_instance(
         labels=None if instance.answer_kind.is_by_name else instance.labels,
         confidence=confidence,
         metrics=Metrics(**done.metrics),
+        version=VERSION,
+        request=_as_recorded(instance, settings),
     )
+
+
+def _as_recorded(instance: Instance, settings: SolveSettings) -> dict[str, Any]:
+    request = settings.model_dump(include=set(SolveSettings.model_fields), exclude_none=True)
+    if instance.model:
+        request["model"] = instance.model.model_dump(exclude_none=True)
+    return request

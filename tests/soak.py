@@ -2,20 +2,43 @@
 
 import argparse
 import contextlib
+import math
 import random
+import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import httpx
 import psutil
 from harness import Cluster, Processes, pool_processes, timeless, until
+from own import by_degree
 
 import planted
+
+MINE = {"external": "by_degree"}
+# A machine that runs the external solver for each job that it is told of.
+JOINER = f"""
+import sys, time, planted
+sys.path.insert(0, {str(Path(__file__).parent)!r})
+from own import by_degree
+client = planted.Client(sys.argv[1], progress=False)
+while not time.sleep(0.2):
+    for job in list(client.jobs(status="running")):
+        if "by_degree" in job.title:
+            client.join(job, [by_degree], workers=1)
+"""
 
 
 def request_number(number):
     model = {"problem": "clique", "n": 600}
+    if number % 16 == 2:
+        sweep = {"grid": {"k": [40, 50]}, "solvers": ["spectral", MINE], "trials": 20}
+        return "sweep", {"model": model | {"n": 150}, **sweep, "seed": number, "time_limit": 2}
+    if number % 16 == 10:
+        search = {"vary": "k", "range": [10, 90], "solvers": [MINE], "precision": 0.2}
+        return "threshold", {"model": model | {"n": 150}, **search, "seed": number, "time_limit": 2}
     if number % 8 == 0:
         sweep = {"grid": {"k": [28, 32]}, "solvers": ["spectral", "amp"], "trials": 200}
         return "sweep", {"model": model, **sweep, "seed": number}
@@ -23,6 +46,13 @@ def request_number(number):
         search = {"vary": "k", "range": [10, 80], "solvers": ["spectral"]}
         return "threshold", {"model": model, **search, "seed": number}
     return "solve", {"model": model | {"k": 22, "seed": number}}
+
+
+def undisturbed(kind, body):
+    if kind == "solve":
+        return planted.solve(body["model"])
+    solvers = [by_degree if solver == MINE else solver for solver in body["solvers"]]
+    return getattr(planted, kind)(**body | {"solvers": solvers})
 
 
 def submit_until(api, stop, accepted):
@@ -43,14 +73,18 @@ def soak(processes, kills, seed):
     api, stop, accepted = cluster.api, threading.Event(), []
     load = threading.Thread(target=submit_until, args=(api, stop, accepted))
     load.start()
+    joiner = processes.start(sys.executable, "-c", JOINER, api.url)
     try:
-        victims = ["redis", "api", "worker0", "worker1", "pool process"]
-        for victim in rng.sample(victims * (kills // 5 + 1), kills):
+        victims = ["redis", "api", "worker0", "worker1", "pool process", "joiner"]
+        for victim in rng.sample(victims * math.ceil(kills / len(victims)), kills):
             time.sleep(rng.uniform(0.2, 2.5))
             if victim == "pool process":
                 leaves = until(lambda: pool_processes(cluster.running[rng.choice(victims[2:4])]))
                 with contextlib.suppress(psutil.NoSuchProcess):
                     rng.choice(leaves).kill()
+            elif victim == "joiner":
+                processes.kill(joiner)
+                joiner = processes.start(sys.executable, "-c", JOINER, api.url)
             else:
                 cluster.kill(victim)
                 cluster.start(victim)
@@ -59,8 +93,7 @@ def soak(processes, kills, seed):
         stop.set()
         load.join()
     for number, job in enumerate(accepted):
-        kind, body = request_number(number)
-        calm = planted.solve(body["model"]) if kind == "solve" else getattr(planted, kind)(**body)
+        calm = undisturbed(*request_number(number))
         assert timeless(api.finish(job)) == timeless(calm.model_dump()), job["id"]
     with planted.Client(api.url) as client:
         # The last request may have been accepted without its answer arriving.

@@ -56,3 +56,14 @@ def _are_stamps(cells: list[str], numbers: list[float]) -> bool:
         first <= min(numbers) / unit <= max(numbers) / unit < last for unit in _TIME_UNITS
     )
     return is_in_range and any(number % _ROUND for number in numbers)
+
+
+def as_text(name: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    is_formula = name.startswith(("=", "+", "-", "@", "\t", "\r")) and not name[1:].isdecimal()
+    return f"'{name}" if is_formula else name
+
+
+def from_text(cell: str) -> str:
+    """The name that `as_text` was given."""
+    return cell[1:] if cell and as_text(cell[1:]) == cell else cell

@@ -3,6 +3,7 @@
 PlantedError
 ├── InvalidInput      a request or file is wrong; the message names the field or line
 │   └── TooLarge      it is past a stated limit
+├── SolverFailed      a user's own solver crashed, or could not be read, from its first trials on
 └── ServiceError      a service refused or could not be reached (from `Client`)
     └── JobFailed     it accepted the job, which then failed or was canceled
 """
@@ -18,6 +19,10 @@ class InvalidInput(PlantedError, ValueError):
 
 class TooLarge(InvalidInput):
     """Input is past a stated limit."""
+
+
+class SolverFailed(PlantedError):
+    """A user's own solver gives no answers. The message has the first reason."""
 
 
 class ServiceError(PlantedError):

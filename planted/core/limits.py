@@ -21,6 +21,10 @@ SWEEP_CELLS = 10_000  # grid points × solvers
 SEARCHES = 200  # the same, in a threshold job
 TRIALS_PER_POINT = 2**24  # up to here the sums of `planted.sweeps.tally` are exact
 TRIALS = 100_000_000
+CLAIMED_TRIALS = 5_000_000  # of a service's job with external solvers, which pairs them one by one
+CLAIMS_AT_ONCE = 1000
+SWEPT_INSTANCES = 2000
+ANSWER_BYTES = 2**27  # an assignment to the most variables that an instance may have
 
 
 def require_at_most(value: float, limit: int, what: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import Field
@@ -14,6 +15,8 @@ class Model(Spec):
     # The fields that a sweep's seeds depend on, besides `n` and `problem`. A new parameter may join
     # them only if it is None wherever it is not given.
     seed_fields: ClassVar[tuple[str, ...]]
+    # What a plot's axis calls a parameter, where its letter alone would not do.
+    axis_titles: ClassVar[Mapping[str, str]] = {}
 
     n: int = Field(ge=1, le=limits.VERTICES)
     """The number of variables or vertices."""

@@ -69,6 +69,7 @@ class Problem:
 
     answer: Literal["spins", "subset"]  # see `planted.core.answers`
     objective: str  # the metric that says how good an answer is
+    sense: Literal[1, -1] = 1  # whether more of it is better, or less
     why_no_target: str | None = None  # if a solve does not simply optimise that metric
     solvers: tuple[Solver, ...]
 
@@ -84,6 +85,12 @@ class Problem:
                 f"solver: {name!r:.60} does not solve {self.name}; choose from {', '.join(by_name)}"
             )
         return by_name[name]
+
+    @property
+    def target_rule(self) -> Success:
+        """The rule of success where instances have targets."""
+        bound: dict[str, Any] = {"at_least" if self.sense > 0 else "at_most": "target"}
+        return Success(metric=self.objective, is_clique=self.success.is_clique, **bound)
 
     def load(self, module: Literal["draw", "score", "theory"]) -> ModuleType:
         return importlib.import_module(f"{self.folder}.{module}")

@@ -25,6 +25,10 @@ class BaseScorer(ABC, Generic[Data]):
     def overlap(self, answer: NDArray[Any], hidden: NDArray[Any]) -> float:
         """With what was planted: 1 if they are the same, and near 0 for a guess."""
 
+    def is_feasible(self, metrics: Mapping[str, Any]) -> bool:
+        """Whether an answer with these metrics meets the problem's constraints."""
+        return True
+
     def solver_data(self) -> Data:
         """What a solver is given."""
         return self.data

@@ -19,6 +19,7 @@ Seed = Annotated[
 Name = Annotated[str, Field(max_length=100)]
 NonNegative = Annotated[float, Field(ge=0, le=1e12)]
 Number = int | float
+Params = dict[str, Number | str]  # what tells one point of a sweep from another
 
 Parsed = TypeVar("Parsed")
 
@@ -41,6 +42,14 @@ def omitted() -> Any:
     return Field(None, exclude_if=lambda value: value is None)
 
 
+def unstated(default: object) -> Any:
+    """A field that is left out of the JSON while it has its default.
+
+    A stored idempotency key holds a hash of its request's JSON, which a new field must not change.
+    """
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 def fresh_seed() -> int:
     return secrets.randbits(SEED_BITS)
 
@@ -49,6 +58,11 @@ def derive_seed(*parts: object) -> int:
     """A one-way hash of the parts' text, as a seed."""
     digest = hashlib.blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> (64 - SEED_BITS)
+
+
+def solver_seed(model_seed: int) -> int:
+    """One-way, so that a solver cannot draw its instance again."""
+    return derive_seed("solver", model_seed)
 
 
 def plain(value: Any) -> Any:
@@ -90,6 +104,6 @@ def parse(kind: type[Parsed] | TypeAdapter[Parsed], value: object, within: str =
         raise InvalidInput(explain(error.errors(), within)) from None
 
 
-def fields_for(kind: type[Spec], arguments: Mapping[str, Any]) -> dict[str, Any]:
+def fields_for(kind: type[BaseModel], arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a function's arguments that are given, and are fields of this request."""
     return {name: arguments[name] for name in kind.model_fields if arguments.get(name) is not None}

@@ -14,9 +14,9 @@ class Success(Spec):
     """A bound on one metric. A trial that lacks the metric is no success."""
 
     metric: Name
-    at_least: float | Literal["k"] | None = None
-    """`k` stands for the size of the planted clique."""
-    at_most: float | None = None
+    at_least: float | Literal["k", "target"] | None = None
+    """`k` stands for the size of the planted clique, and `target` for an instance's target."""
+    at_most: float | Literal["target"] | None = None
     is_clique: bool = Field(False, exclude_if=lambda wanted: not wanted)
     """The answer must also be a true clique."""
 
@@ -26,7 +26,16 @@ class Success(Spec):
             raise ValueError("give `at_least` or `at_most`")
         return self
 
+    @property
+    def needs_target(self) -> bool:
+        return "target" in (self.at_least, self.at_most)
+
+    @property
+    def needs_truth(self) -> bool:
+        return self.metric in ("overlap", "diff", "exact", "success") or self.at_least == "k"
+
     def holds(self, metrics: Mapping[str, Any], k: int = 0) -> bool:
+        """For a rule with no target. A problem's scorer judges those, since it knows rounding."""
         value = metrics.get(self.metric)
         if value is None or (self.is_clique and not metrics["is_clique"]):
             return False
@@ -38,7 +47,7 @@ class Success(Spec):
     @property
     def least_overlap(self) -> float | None:
         """The overlap with the planted answer that this asks for, if it asks for any."""
-        if self.metric == "diff" and self.at_most is not None:
+        if self.metric == "diff" and isinstance(self.at_most, float):
             return 1 - self.at_most
         if isinstance(self.at_least, float) and self.at_least > 0:
             asked = {"overlap": self.at_least, "exact": 1.0, "success": RECOVERED_OVERLAP}
@@ -52,7 +61,7 @@ class Success(Spec):
         'overlap ≥ 0.9, and a true clique'
         """
         bounds = [
-            f"{self.metric} {sign} {bound if bound == 'k' else format(bound, 'g')}"
+            f"{self.metric} {sign} {bound if isinstance(bound, str) else format(bound, 'g')}"
             for sign, bound in (("≥", self.at_least), ("≤", self.at_most))
             if bound is not None
         ]
@@ -62,8 +71,8 @@ class Success(Spec):
 class StatedSuccess(Success):
     """The rule as a result states it, without the bound that it lacks."""
 
-    at_least: float | Literal["k"] | None = omitted()
-    at_most: float | None = omitted()
+    at_least: float | Literal["k", "target"] | None = omitted()
+    at_most: float | Literal["target"] | None = omitted()
 
 
 RECOVERY = Success(metric="overlap", at_least=RECOVERED_OVERLAP)

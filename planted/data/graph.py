@@ -59,6 +59,10 @@ class Graph(ABC):
         return degree_model.fit(self.degrees)
 
     @abstractmethod
+    def without_layouts(self) -> "Graph":
+        """The same graph, sharing its arrays but nothing that has been worked out from them."""
+
+    @abstractmethod
     def edge_batches(self) -> Iterator[IndexRows]:
         """`edges`, a piece at a time."""
 
@@ -110,6 +114,9 @@ class DenseGraph(Graph):
         self._whole = PackedPart(matrix, np.arange(self.n, dtype=np.int32))
         self.degrees = self._whole.degrees
 
+    def without_layouts(self) -> Graph:
+        return DenseGraph(self.bits)
+
     def edge_batches(self) -> Iterator[IndexRows]:
         rows = max(1, _BATCH_ENTRIES // max(self.n, 1))
         for first in range(0, self.n, rows):
@@ -133,6 +140,9 @@ class SparseGraph(Graph):
         super().__init__(n)
         self.edges = edges
         self.m = len(edges)
+
+    def without_layouts(self) -> Graph:
+        return SparseGraph(self.n, self.edges)
 
     def edge_batches(self) -> Iterator[IndexRows]:
         for first in range(0, self.m, _BATCH_EDGES):

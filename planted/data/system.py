@@ -30,6 +30,10 @@ class XorSystem:
         m, arity = rows.shape
         return cls(n, np.arange(m + 1, dtype=np.int32) * np.int32(arity), rows.ravel(), weights)
 
+    def without_layouts(self) -> "XorSystem":
+        """The same system, sharing its arrays but nothing that has been worked out from them."""
+        return XorSystem(self.n, self.starts, self.variables, self.weights)
+
     @property
     def m(self) -> int:
         return len(self.weights)

@@ -11,26 +11,28 @@ from dataclasses import replace
 import numpy as np
 
 from planted.core.errors import InvalidInput
+from planted.core.text import as_utf8
 from planted.data.graph import Graph
 from planted.data.system import XorSystem
-from planted.formats import containers, meaning, native, registry, text
+from planted.formats import containers, meaning, native, registry
 from planted.formats.contract import Content, Edges, Equations, Oversight, Reading
 from planted.instance import PREVIEW_ROWS, Instance, first_edges
 from planted.sources import Arrays
 from planted.specs.reading import ReadSettings
+
+_NAME_CHARACTERS = 255  # as in file systems
 
 
 def read_instance(
     data: bytes, settings: ReadSettings, oversight: Oversight | None = None
 ) -> Instance:
     """Read a file exactly, or raise `InvalidInput` with the cause and line."""
+    name = settings.filename
     reading = containers.unpack(Reading(data, settings, oversight=oversight or Oversight()))
     del data  # which may be large, and is no longer needed if it was packed
     settings = reading.settings
     if (format := registry.binary_format(reading.data, settings.format)) is None:
-        reading = replace(
-            reading, data=text.as_utf8(reading.data, settings.encoding, reading.notes)
-        )
+        reading = replace(reading, data=as_utf8(reading.data, settings.encoding, reading.notes))
         if not reading.data or reading.data.isspace():
             raise InvalidInput("the file is empty")
         if (null := reading.data.find(b"\0")) >= 0:
@@ -38,13 +40,14 @@ def read_instance(
             raise reading.error_at(null, message)
         format = registry.text_format(reading.data, settings)
     _refuse_idle_choices(settings, format)
-    return _instance(format.read(reading), reading, format.name)
+    return _instance(format.read(reading), reading, format.name, name)
 
 
 def build_instance(arrays: Arrays, settings: ReadSettings) -> Instance:
     """The same instance as `arrays.as_file()` would give, with no text on the way."""
     _refuse_idle_choices(settings, registry.named("json"))
-    return _instance(native.from_arrays(arrays), Reading(b"", settings, list(arrays.notes)), "json")
+    reading = Reading(b"", settings, list(arrays.notes))
+    return _instance(native.from_arrays(arrays), reading, "json", settings.filename)
 
 
 def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
@@ -63,7 +66,7 @@ def _refuse_idle_choices(settings: ReadSettings, format: registry.Format) -> Non
             raise InvalidInput(f"{name}: a file in the format {format.name} has no such choice")
 
 
-def _instance(content: Content, reading: Reading, format: str) -> Instance:
+def _instance(content: Content, reading: Reading, format: str, name: str) -> Instance:
     reading.oversight.proceed()
     if reading.settings.weight == "none" and isinstance(content, Edges):
         content = replace(content, weights=None)
@@ -72,9 +75,15 @@ def _instance(content: Content, reading: Reading, format: str) -> Instance:
         raise InvalidInput("the file has no vertices or variables")
     reading.oversight.proceed()
     labels = None if isinstance(content, Graph) else content.labels
-    first_rows = _first_rows(content)
-    notes = tuple(reading.notes)
-    return Instance(reading.settings.problem, data, labels, format, notes, first_rows=first_rows)
+    return Instance(
+        reading.settings.problem,
+        data,
+        labels,
+        format,
+        tuple(reading.notes),
+        first_rows=_first_rows(content),
+        name=name[-_NAME_CHARACTERS:] or None,
+    )
 
 
 def _first_rows(content: Content) -> XorSystem | None:

@@ -10,10 +10,20 @@ from matplotlib.axes import Axes
 
 from planted.core.spec import Number
 from planted.plots.canvas import COLOURS, MARKERS
+from planted.specs.models import OPTION
 from planted.specs.results import Landmark, Point
 from planted.sweeps.statistics import Z_95
+from planted.sweeps.tally import OBJECTIVE
 
 DASHES = ("--", ":", "-.", (0, (6, 2, 1, 2, 1, 2)))
+TIMES = ("seconds", "time_to_solution")
+
+_METRIC_TITLES = {
+    "rate": "success rate",
+    "time_to_solution": "time to solution (s)",
+    "seconds": "mean time (s)",
+    "gap": "gap to the best known value",
+}
 
 # Values get a logarithmic axis if they span this ratio, and their last step is twice their first.
 _LEAST_LOG_RATIO = 4
@@ -24,22 +34,31 @@ _FEW_DECADES = 0.7
 
 
 def label_of(params: dict[str, Any], *omitted: str, lead: str = "") -> str:
-    parts = [f"{name} = {value}" for name, value in params.items() if name not in omitted]
+    parts = [
+        str(value) if name == "name" else f"{name.removeprefix(OPTION)} = {value}"
+        for name, value in params.items()
+        if name not in (*omitted, "instance")
+    ]
     return ", ".join(filter(None, [lead, *parts]))
 
 
+def solver_label(point: Point, metric: str) -> str:
+    return point.solver + " (self-timed)" * (point.external and metric in TIMES)
+
+
 def axis_title(metric: str) -> str:
-    special = {"rate": "success rate", "time_to_solution": "time to solution (s)"}
-    return special.get(metric) or "mean " + metric.replace("_", " ")
+    return _METRIC_TITLES.get(metric) or "mean " + metric.replace("_", " ")
 
 
 def value_and_band(point: Point, metric: str) -> tuple[float, float, float]:
     """A value and its 95% band; NaN where there is none yet."""
     if metric == "rate" and point.rate is not None:
         return point.rate, point.low, point.high
-    value = point.time_to_solution if metric == "time_to_solution" else point.means.get(metric)
+    if metric == "time_to_solution" and (time := point.time_to_solution) is not None:
+        return time, point.time_to_solution_low or time, point.time_to_solution_high or time
+    value = point.gap if metric == "gap" else point.means.get(metric)
     value = math.nan if value is None else value
-    half = Z_95 * point.standard_errors.get(metric, 0)
+    half = Z_95 * point.standard_errors.get(OBJECTIVE if metric == "gap" else metric, 0)
     return value, value - half, value + half
 
 

@@ -14,7 +14,7 @@ from planted.instance import Instance
 from planted.kernels.arrays import Doubles, IndexRows
 from planted.plots.canvas import render
 from planted.plots.choices import ImageFormat
-from planted.specs.results import Solution
+from planted.specs.results import SolveResult
 
 # The cells along a side. A large sparse matrix shows nothing unless each holds several entries.
 _LEAST_CELLS = 8
@@ -25,9 +25,9 @@ _OTHERS_PER_MEMBER = 4
 _LEAST_OTHERS = 100
 
 
-def picture(instance: Instance, solution: Solution, format: ImageFormat) -> bytes:
+def picture(instance: Instance, result: SolveResult, format: ImageFormat) -> bytes:
     data = instance.data
-    answer = instance.from_solution(solution)
+    answer = instance.from_solution(result)
     caption = "all vertices"
     if isinstance(data, Graph) and instance.definition.answer == "subset":
         inside = data.indicator(answer)
@@ -59,7 +59,7 @@ def picture(instance: Instance, solution: Solution, format: ImageFormat) -> byte
         signed = "blue: equations that ask a pair to agree; red: to differ"
         figure.supxlabel(signed if is_signed else f"{caption}; darker: more edges", size=10)
 
-    return render(draw, format)
+    return render(draw, format, result)
 
 
 def _binned(data: Graph | XorSystem, answer: NDArray[Any], order: NDArray[Any]) -> Doubles:

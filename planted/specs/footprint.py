@@ -4,6 +4,7 @@ from planted.core import limits
 from planted.core.model import Model
 from planted.problems import PROBLEMS
 from planted.specs.names import ProblemName
+from planted.specs.results import InstanceInfo
 
 # Bytes. They leave a wide margin over the peaks that benchmarks/wide.py measures.
 READING_FACTOR = 10  # for each byte of a file
@@ -29,3 +30,8 @@ def working_bytes(problem: ProblemName, n: int, m: float, arity: int, threads: i
 def model_bytes(model: Model, threads: int = 1) -> float:
     arity = max(model.arities, default=2)
     return working_bytes(model.problem, model.n, model.expected_count, arity, threads)
+
+
+def stored_bytes(info: InstanceInfo, threads: int = 1) -> float:
+    arity = min(max(info.arities or (), default=2), limits.FIELDS // max(info.m, 1))
+    return working_bytes(info.problem, info.n, info.m, arity, threads)

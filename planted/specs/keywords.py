@@ -1,14 +1,26 @@
 """The types of the public functions' keywords. A request's own checks have the last word."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypedDict
 
 from planted.core.success import Success
+
+
+class OwnSolver(Protocol):
+    """Such as a `planted.Command`."""
+
+    name: str
+    format: str | None
+
 
 ModelFields = Mapping[str, Any]  # `problem`, and that problem's parameters
 SolverOptions = Mapping[str, bool | float | None]
 Grid = Mapping[str, Iterable[float] | Mapping[str, float | str]]  # values, or a range of them
-Solvers = Sequence[str | Mapping[str, Any]]  # names, or `solver` with `options` and `label`
+# Names; or `solver` with `options` and `label`; or the user's own functions and commands.
+Solvers = Sequence[str | Mapping[str, Any] | Callable[..., object] | OwnSolver]
+FilePath = str | os.PathLike[str]
+Targets = Mapping[str, float] | FilePath  # by instance, or a CSV file of them
 Rule = Success | Mapping[str, Any]
 
 
@@ -21,6 +33,10 @@ class JobFields(TypedDict, total=False):
     options: SolverOptions
     target: float | None
     threads: int
+    tell: bool
+    instances: Sequence[str]
+    targets: Mapping[str, float]
+    blind: bool
     grid: Grid
     solvers: Solvers
     trials: int

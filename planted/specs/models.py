@@ -2,10 +2,11 @@
 
 import functools
 import operator
+import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, TypeAdapter
+from pydantic import AfterValidator, Field, TypeAdapter, WithJsonSchema
 
 from planted.core.model import Model
 from planted.core.spec import parse
@@ -20,9 +21,29 @@ _FIELDS = {
     if name not in ("problem", "seed")
 }
 PARAMETERS = tuple(_FIELDS)
+
+OPTION = "options."  # before the name of a solver's option, where a sweep varies it
+_OPTIONS = {
+    OPTION + name: field
+    for problem in PROBLEMS.values()
+    for solver in problem.solvers
+    for name, field in solver.options.model_fields.items()
+}
 WHOLE_PARAMETERS = frozenset(
-    name for name, field in _FIELDS.items() if field.annotation in (int, int | None)
+    name for name, field in (_FIELDS | _OPTIONS).items() if field.annotation in (int, int | None)
 )
+_VARIED = rf"^({'|'.join(PARAMETERS)}|options\.[A-Za-z][A-Za-z0-9_]{{0,40}})$"
+
+
+def _check_parameter(name: str) -> str:
+    if not re.fullmatch(_VARIED, name):
+        raise ValueError(f"choose from {', '.join(PARAMETERS)}, or give options.NAME")
+    return name
+
+
+Parameter = Annotated[
+    str, AfterValidator(_check_parameter), WithJsonSchema({"type": "string", "pattern": _VARIED})
+]
 
 
 def meanings(parameter: str) -> str:
@@ -43,10 +64,8 @@ def one_of(models: Iterable[type[Model]]) -> Any:
 
 if TYPE_CHECKING:
     AnyModel = Model
-    Parameter = str
 else:
     AnyModel = one_of(MODELS.values())
-    Parameter = Literal[PARAMETERS]
 
 _ANY_MODEL: TypeAdapter[Model] = TypeAdapter(AnyModel)
 

@@ -7,7 +7,7 @@ from pydantic import Field, create_model, model_validator
 
 from planted.core import limits
 from planted.core.errors import InvalidInput
-from planted.core.spec import Name, Seed, Spec
+from planted.core.spec import Name, Seed, Spec, unstated
 from planted.problems import PROBLEMS
 from planted.specs.models import MODELS, AnyModel, one_of
 from planted.specs.names import ProblemName
@@ -38,6 +38,8 @@ class SolveSettings(Spec):
     seed: Seed | None = None
     """The solver's seed: by default a one-way hash of the model's, or 0 for an upload."""
     threads: int = Field(1, ge=1, le=limits.THREADS)
+    tell: bool = unstated(True)
+    """If false, the solver gets none of the model's parameters."""
 
     def check(
         self, problem: ProblemName, told: Mapping[str, Any], arities: tuple[int, ...]
@@ -46,7 +48,9 @@ class SolveSettings(Spec):
         definition = PROBLEMS[problem]
         if self.target is not None and definition.why_no_target:
             raise InvalidInput(f"target: {definition.why_no_target}")
-        return definition.solver(self.solver).prepare(self.options, told, arities)
+        return definition.solver(self.solver).prepare(
+            self.options, told if self.tell else {}, arities
+        )
 
 
 class SolveRequest(SolveSettings, Stored):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from planted.core.spec import Number, Spec, omitted
+from planted.core.spec import Number, Params, Spec, omitted, unstated
 from planted.core.success import StatedSuccess
 from planted.specs.metrics import Metrics
 from planted.specs.models import AnyModel
@@ -15,6 +15,7 @@ Stopped = Literal["finished", "optimal", "target", "time_limit", "canceled"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 Kind = Literal["solve", "sweep", "threshold"]
 ENDED = frozenset({"succeeded", "failed", "canceled"})
+ORIGIN_COLUMNS = ("version", "job_seed", "request")  # the last of every CSV file
 
 
 class Solution(Spec):
@@ -51,32 +52,60 @@ class SolveResult(Solution):
     confidence: list[float] | None = omitted()
     """On request: the probability that each value is right."""
     metrics: Metrics
+    version: str | None = omitted()
+    """Of planted."""
+    request: dict[str, Any] | None = omitted()
+    """The settings, and the instance's model if it has one."""
 
 
 class Point(Spec):
     """One solver's trials at one setting of the parameters."""
 
-    params: dict[str, Number]
+    params: Params
     solver: str
     trials: int
     successes: int
     rate: float | None
+    """Null before the first trial, and for an instance with neither a target nor a truth."""
     low: float
     """With `high`, the 95% Wilson interval of the rate."""
     high: float
     timeouts: int
+    errors: int = 0
+    """Trials in which an external solver crashed, or gave an answer that could not be read."""
+    external: bool = unstated(False)
+    """The solver ran on its user's side, so its times are the user's word."""
     means: dict[str, float]
     standard_errors: dict[str, float]
     time_to_solution: float | None
     """Seconds of repeated trials for a 99% chance of one success."""
+    time_to_solution_low: float | None = None
+    """With `time_to_solution_high`, from the 95% intervals of the rate and of the mean time."""
+    time_to_solution_high: float | None = None
     theory: dict[str, float]
     """What theory predicts for the means here."""
+    target: Number | None = omitted()
+    best: Number | None = omitted()
+    """On a stored instance: the best objective of any trial, and their `mean`."""
+    mean: float | None = omitted()
+    gap: float | None = omitted()
+    """How far `mean` falls short of the target, or without one of any solver's `best`."""
+    relative_gap: float | None = omitted()
+    """As a share of that value."""
+
+
+class Failure(Spec):
+    """Why an external solver gave no answer in a trial."""
+
+    params: Params
+    solver: str
+    reason: str
 
 
 class Comparison(Spec):
     """Two solvers on the same instances."""
 
-    params: dict[str, Number]
+    params: Params
     first: str
     second: str
     only_first: int
@@ -92,14 +121,14 @@ class Landmark(Spec):
     name: str
     parameter: str
     value: float
-    params: dict[str, Number]
+    params: Params
     """The other parameters of the grid, for which this holds."""
     for_success: bool
     """Whether it bears on the job's rule of success. Plots of success draw only these."""
 
 
 class Threshold(Spec):
-    params: dict[str, Number]
+    params: Params
     solver: str
     outcome: Literal["found", "searching", "imprecise", "no_crossing"]
     message: str
@@ -113,7 +142,7 @@ class Threshold(Spec):
 class Exponent(Spec):
     """The fit threshold ≈ constant · n^exponent, with a 95% interval for the exponent."""
 
-    params: dict[str, Number]
+    params: Params
     solver: str
     exponent: float
     low: float
@@ -129,6 +158,13 @@ class SweepResult(Spec):
     """The rule that was used. Sent back as a request's `success`, it gives the same rates."""
     thresholds: list[Threshold] | None = omitted()
     exponents: list[Exponent] | None = omitted()
+    failures: list[Failure] | None = omitted()
+    """The first few of each external solver."""
+    version: str | None = omitted()
+    """Of planted."""
+    seed: int | None = omitted()
+    """Absent while a blind job runs."""
+    request: dict[str, Any] | None = omitted()
 
     def rows(self) -> list[dict[str, Any]]:
         """The points as flat rows, for `pandas.DataFrame(result.rows())` or a CSV file."""
@@ -176,6 +212,8 @@ class JobPage(Spec):
 
 class InstanceInfo(Spec):
     id: str
+    name: str | None = None
+    """That of its file."""
     problem: ProblemName
     n: int
     m: int
@@ -191,6 +229,15 @@ class InstanceInfo(Spec):
     arities: list[int] | None = omitted()
     created_at: datetime | None = None
     expires_at: datetime | None = None
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether a solve of it is told how near it came."""
+        return self.model is not None and not self.blind
+
+    def in_brief(self, name: str | None = None) -> Self:
+        """What a sweep keeps of it."""
+        return self.model_copy(update={"name": name or self.name, "notes": [], "preview": None})
 
 
 class InstancePage(Spec):

@@ -1,42 +1,77 @@
-"""Results as CSV. Their only text is solvers' labels, which cannot start as a formula does."""
+"""Results as tables. Each CSV file ends in the columns `version`, `job_seed` and `request`."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from planted.core.cells import as_text
+from planted.core.errors import InvalidInput
 from planted.kernels.arrays import Doubles
-from planted.specs.results import SweepResult
+from planted.specs.results import ORIGIN_COLUMNS, SweepResult
 from planted.sweeps.plan import Plan
 from planted.sweeps.tally import POINT, SEED, SOLVER, VALUE
 
+Rows = Iterable[Sequence[Any]]
 
-def _csv(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+
+def _csv(result: SweepResult, columns: list[str], pieces: Iterable[Rows]) -> Iterator[str]:
+    """The request is long, so only the first row has it."""
+
+    def lines(rows: Rows) -> str:
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return text.getvalue()
+
+    yield lines([[*columns, *ORIGIN_COLUMNS]])
+    requests = iter([json.dumps(result.request, separators=(",", ":"), ensure_ascii=False)])
+    for rows in pieces:
+        yield lines((*row, result.version, result.seed, next(requests, None)) for row in rows)
+
+
+def _records_csv(result: SweepResult, records: list[dict[str, Any]]) -> str:
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    rows = ([_safe(record.get(name)) for name in columns] for record in records)
+    return "".join(_csv(result, columns, [rows]))
+
+
+def _safe(cell: object) -> object:
+    return as_text(cell) if isinstance(cell, str) else cell
 
 
 def points_csv(result: SweepResult) -> str:
-    rows = result.rows()
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    return _csv([columns, *([row.get(name) for name in columns] for row in rows)])
+    return _records_csv(result, result.rows())
 
 
-def trials_csv(plan: Plan, batches: Iterable[Doubles]) -> Iterator[str]:
-    """A row for each trial. Solving its model with its `seed` replays it."""
-    names = plan.params(0, 0.0)
-    yield _csv([[*names, "solver", "seed", "timeout", *plan.metrics]])
+def thresholds_csv(result: SweepResult) -> str:
+    if result.thresholds is None:
+        raise InvalidInput("only a threshold job has thresholds")
+    records = [found.params | found.model_dump(exclude={"params"}) for found in result.thresholds]
+    return _records_csv(result, records)
+
+
+def trials_csv(plan: Plan, batches: Iterable[Doubles], result: SweepResult) -> Iterator[str]:
+    """A row for each trial. Solving its model, or its file, with its `seed` replays it."""
+    hides_seeds = result.seed is None
+    pieces = (_trial_rows(plan, batch, hides_seeds) for batch in batches)
+    return _csv(result, [*plan.params(0, 0.0), "solver", "seed", "timeout", *plan.metrics], pieces)
+
+
+def _trial_rows(plan: Plan, batch: Doubles, hides_seeds: bool) -> Rows:
+    places = list(map(tuple, batch[:, [POINT, VALUE]].tolist()))
+    params = {
+        (point, value): [_safe(cell) for cell in plan.params(int(point), value).values()]
+        for point, value in set(places)
+    }
     titles = [contender.title for contender in plan.contenders]
-    for batch in batches:
-        places = [
-            plan.params(int(p), value).values() for p, value in batch[:, [POINT, VALUE]].tolist()
-        ]
-        solvers = [titles[int(solver)] for solver in batch[:, SOLVER].tolist()]
-        columns = [_cells(column) for column in batch[:, SEED:].T]
-        yield _csv((*place, *rest) for place, *rest in zip(places, solvers, *columns, strict=True))
+    solvers = [titles[int(solver)] for solver in batch[:, SOLVER].tolist()]
+    columns = [_cells(column) for column in batch[:, SEED:].T]
+    if hides_seeds:
+        columns[0] = [None] * len(batch)
+    return ((*params[place], *rest) for place, *rest in zip(places, solvers, *columns, strict=True))
 
 
 def _cells(column: Doubles) -> list[Any]:

@@ -1,30 +1,37 @@
-"""Which trials to run, and how to run one.
+"""Which trials to run.
 
 A job advances in stages. Each is decided from the tallies of whole earlier stages, so the trials
 that a job runs never depend on who ran them or how fast. Within a stage, unit u is the
 ⌊u/S⌋-th instance of slot u mod S, so all points fill evenly.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from planted.core.errors import InvalidInput
-from planted.core.model import Model
-from planted.core.problem import Problem, Solver
-from planted.core.spec import Number, Spec, derive_seed
+from planted.core.problem import Problem
+from planted.core.spec import Number, Params, Spec
 from planted.core.success import Success
 from planted.core.theory import BaseTheory
-from planted.instance import draw
 from planted.problems import PROBLEMS
-from planted.solving import Interrupt, attempt, default_seed
-from planted.specs.models import WHOLE_PARAMETERS, parse_model
-from planted.specs.sweeps import SweepRequest, ThresholdRequest
+from planted.specs.models import OPTION, WHOLE_PARAMETERS
+from planted.specs.results import InstanceInfo
+from planted.specs.sweeps import Contender, SweepRequest, ThresholdRequest
 from planted.sweeps.crossing import Finding, ThresholdSearch
+from planted.sweeps.setups import Setup, Trial, file_setup, model_setup
 from planted.sweeps.statistics import wilson
-from planted.sweeps.tally import NO_VALUE, SHARED_METRICS, Summary, Tallies, summarise
+from planted.sweeps.tally import (
+    ERROR,
+    NO_VALUE,
+    OBJECTIVE,
+    SHARED_METRICS,
+    Summary,
+    Tallies,
+    summarise,
+)
+from planted.targets import match_targets
 
 # A sweep that stops at a width looks at its intervals after this many trials, and then each time
 # that they have grown by a third. So it has few stages, and overshoots by a third at most.
@@ -48,117 +55,144 @@ class Stage(Spec):
     def units(self) -> int:
         return len(self.slots) * self.rounds
 
-
-class _Setup(NamedTuple):
-    model: Model
-    fingerprint: int
-    solvers: list[tuple[Solver, Spec]]
+    def part(self, solvers: Collection[int]) -> "Stage":
+        """The units in which any of these solvers runs."""
+        slots = [slot for slot in self.slots if solvers and slot.solver in (None, *solvers)]
+        return self.model_copy(update={"slots": slots})
 
 
 class Plan:
     def __init__(
-        self, request: SweepRequest | ThresholdRequest, metrics: Sequence[str] | None = None
+        self,
+        request: SweepRequest | ThresholdRequest,
+        metrics: Sequence[str] | None = None,
+        files: Sequence[InstanceInfo] = (),
     ) -> None:
-        """`metrics` names the columns of a stored job's rows. A new job takes its problem's."""
+        """`metrics` names the columns of a stored job's rows. A new job takes its problem's.
+        `files` describes the request's `instances`."""
         self.request = request
-        self.points = request.points()
         self.contenders = request.contenders
-        self._setups: dict[tuple[int, float], _Setup] = {}
+        self.files = {file.id: file for file in files}
+        self.points = request.points()
+        if files:
+            places = [{"instance": file.id, "name": file.name or file.id} for file in files]
+            self.points = [{**place, **options} for place in places for options in self.points]
+        self._setups: dict[tuple[int, float], Setup] = {}
         self._stored_metrics = metrics
 
     @cached_property
     def problem(self) -> Problem:
         """It may be asked once `check` has passed."""
-        return PROBLEMS[str(self.request.model["problem"])]
+        problems = [file.problem for file in self.files.values()]
+        return PROBLEMS[problems[0] if problems else str(self.request.model["problem"])]
 
     @cached_property
     def metrics(self) -> Sequence[str]:
-        return self._stored_metrics or (*SHARED_METRICS, *self.problem.tallied)
+        extras = [OBJECTIVE] * bool(self.files) + [ERROR] * bool(self.request.externals)
+        return self._stored_metrics or (*SHARED_METRICS, *self.problem.tallied, *extras)
+
+    @cached_property
+    def targets(self) -> dict[str, Number]:
+        """By id."""
+        given = self.request.targets if isinstance(self.request, SweepRequest) else {}
+        return match_targets(given, list(self.files.values()))
 
     @cached_property
     def rule(self) -> Success:
-        return self.request.success or self.problem.success
+        """By default: reaching the target if instances have any, and else finding the truth."""
+        has_truth = any(file.has_truth for file in self.files.values()) or not self.files
+        needs_target = (self.targets or not has_truth) and not self.problem.why_no_target
+        default = self.problem.target_rule if needs_target else self.problem.success
+        return self.request.success or default
 
     @cached_property
     def theory(self) -> BaseTheory:
-        theory: BaseTheory = self.problem.load("theory").Theory()
+        theory: BaseTheory = BaseTheory() if self.files else self.problem.load("theory").Theory()
         return theory
+
+    @cached_property
+    def ours(self) -> tuple[int, ...]:
+        """The places of the solvers that are not external."""
+        solvers = enumerate(self.contenders)
+        return tuple(place for place, each in solvers if isinstance(each, Contender))
 
     @property
     def rivals(self) -> int:
         """The trials in one unit."""
         return len(self.contenders) if isinstance(self.request, SweepRequest) else 1
 
-    def check(self) -> list[Model]:
-        """Every model at the corners of the job. Raises `InvalidInput` at the first bad one."""
+    def check(self) -> list[Setup]:
+        """Every setup at the corners of the job. Raises `InvalidInput` at the first bad one."""
         request = self.request
-        models = []
+        if len(problems := {file.problem for file in self.files.values()}) > 1:
+            raise InvalidInput(f"instances: they mix problems: {', '.join(sorted(problems))}")
+        setups = []
         ends = request.range if isinstance(request, ThresholdRequest) else (NO_VALUE,)
+        if self.targets and self.problem.why_no_target:
+            raise InvalidInput(f"targets: {self.problem.why_no_target}")
         for point in range(len(self.points)):
             for value in ends:
                 try:
-                    models.append(self._setup(point, value).model)
+                    setups.append(self.setup(point, value))
                 except InvalidInput as error:
                     place = self.params(point, value)
                     raise type(error)(f"at {place}: {error}" if place else str(error)) from None
-        if self.rule.metric not in self.metrics:
-            raise InvalidInput(f"success.metric: choose from {', '.join(self.metrics)}")
-        if (self.rule.is_clique or self.rule.at_least == "k") and "is_clique" not in self.metrics:
-            raise InvalidInput("success: `is_clique` and `k` are only for cliques")
-        if request.metric not in (known := ("rate", "time_to_solution", *self.metrics)):
+        self._check_rule()
+        self._check_options()
+        known = ("rate", "time_to_solution", *["gap"] * bool(self.files), *self.metrics)
+        if request.metric not in known:
             raise InvalidInput(f"metric: choose from {', '.join(known)}")
-        return models
+        return setups
 
-    def params(self, point: int, value: float = NO_VALUE) -> dict[str, Number]:
+    def _check_rule(self) -> None:
+        rule = self.rule
+        if rule.metric not in self.metrics:
+            raise InvalidInput(f"success.metric: choose from {', '.join(self.metrics)}")
+        if (rule.is_clique or rule.at_least == "k") and "is_clique" not in self.metrics:
+            raise InvalidInput("success: `is_clique` and `k` are only for cliques")
+        if rule.needs_target and (
+            not self.files or rule.model_dump() != self.problem.target_rule.model_dump()
+        ):
+            usual = self.problem.target_rule.model_dump_json(exclude_none=True)
+            raise InvalidInput(f"success: `target` is only for `instances`, and only as {usual}")
+
+    def _check_options(self) -> None:
+        """An external solver may have any option."""
+        if self.request.externals:
+            return
+        taken = {name for each in self.setup(0, self._any_value).varied_options for name in each}
+        for name in self.params(0, self._any_value):
+            if name.startswith(OPTION) and name.removeprefix(OPTION) not in taken:
+                raise InvalidInput(f"{name}: no solver has this option, or each has fixed it")
+
+    @property
+    def _any_value(self) -> float:
+        return self.request.range[0] if isinstance(self.request, ThresholdRequest) else NO_VALUE
+
+    def params(self, point: int, value: float = NO_VALUE) -> Params:
         if value == NO_VALUE or not isinstance(self.request, ThresholdRequest):
             return self.points[point]
         vary = self.request.vary
         return self.points[point] | {vary: round(value) if vary in WHOLE_PARAMETERS else value}
 
-    def _setup(self, point: int, value: float) -> _Setup:
+    def setup(self, point: int, value: float = NO_VALUE) -> Setup:
         if (point, value) not in self._setups:
-            model = parse_model({**self.request.model, **self.params(point, value)})
-            solvers = [self.problem.solver(each.solver) for each in self.contenders]
-            prepared = [
-                (solver, solver.prepare(each.options, model.told, model.arities))
-                for solver, each in zip(solvers, self.contenders, strict=True)
-            ]
-            fingerprint = derive_seed(self.request.seed, model.fingerprint)
-            self._setups[point, value] = _Setup(model, fingerprint, prepared)
+            params = self.params(point, value)
+            if self.files:
+                file = self.files[str(params["instance"])]
+                setup = file_setup(self.request, params, file, self.targets.get(file.id))
+            else:
+                setup = model_setup(self.request, params)
+            self._setups[point, value] = setup
         return self._setups[point, value]
 
-    def model_of(self, stage: Stage, unit: int) -> Model:
+    def trial(self, stage: Stage, unit: int) -> Trial:
         turn, place = divmod(unit, len(stage.slots))
         slot = stage.slots[place]
-        setup = self._setup(slot.point, slot.value)
-        seed = derive_seed(setup.fingerprint, slot.first_trial + turn)
-        return setup.model.model_copy(update={"seed": seed})
-
-    def run_unit(self, stage: Stage, unit: int, interrupt: Interrupt) -> list[list[float]]:
-        """One instance, met by each of its solvers: a row for each, or none if interrupted."""
-        slot = stage.slots[unit % len(stage.slots)]
-        model = self.model_of(stage, unit)
-        instance = draw(model)
-        request = self.request
-        rows = []
-        for number, (solver, options) in enumerate(self._setup(slot.point, slot.value).solvers):
-            if slot.solver not in (None, number):
-                continue
-            done = attempt(
-                instance,
-                solver,
-                options,
-                seed=default_seed(instance),
-                time_limit=request.time_limit,
-                interrupt=interrupt,
-            )
-            if interrupt.is_set:
-                return []
-            metrics = done.metrics
-            metrics["success"] = self.rule.holds(metrics, model.told.get("k", 0))
-            row = [slot.point, number, slot.value, model.seed or 0, done.stopped == "time_limit"]
-            rows.append(row + [metrics.get(name, math.nan) for name in self.metrics])
-        return rows
+        setup = self.setup(slot.point, slot.value)
+        return Trial(
+            slot.point, slot.value, slot.solver, setup, setup.seed(slot.first_trial + turn)
+        )
 
     def summary(
         self, tallies: Tallies, point: int, solver: int, value: float = NO_VALUE
@@ -180,7 +214,7 @@ class Plan:
         slots = []
         for point in range(len(self.points)):
             summaries = [self.summary(tallies, point, solver) for solver in range(self.rivals)]
-            intervals = (wilson(each.successes, each.trials) for each in summaries)
+            intervals = (wilson(each.successes, each.judged) for each in summaries)
             if any(high - low > (request.width or 0) for low, high in intervals):
                 slots.append(Slot(point, summaries[0].trials))
         done = max((slot.first_trial for slot in slots), default=request.trials)

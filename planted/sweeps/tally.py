@@ -18,6 +18,8 @@ from planted.kernels.arrays import Doubles
 
 # What a sweep averages for every problem.
 SHARED_METRICS = ("seconds", "significant", "optimal", "overlap", "diff", "exact", "success")
+OBJECTIVE = "objective"  # in a sweep over files: the problem's own, of a feasible answer
+ERROR = "error"  # with external solvers: whether one crashed, or could not be read
 
 # A row is these columns, then the job's metrics, with NaN for those that a solver lacks.
 POINT, SOLVER, VALUE, SEED, TIMEOUT, FIRST_METRIC = range(6)
@@ -52,7 +54,7 @@ def count(rows: Doubles, rivals: int, names: Sequence[str]) -> Tallies:
     if not len(rows):
         return {}
     metrics = rows[:, FIRST_METRIC:]
-    won = metrics[:, names.index("success")]
+    won = np.nan_to_num(metrics[:, names.index("success")])
     wins = won[:, None] * (1 - np.repeat(won.reshape(-1, rivals), rivals, axis=0))
     known = np.nan_to_num(metrics)
     sums = np.concatenate([~np.isnan(metrics)[..., None], _limbs(known), _limbs(known**2)], axis=2)
@@ -64,6 +66,10 @@ def count(rows: Doubles, rivals: int, names: Sequence[str]) -> Tallies:
     firsts = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
     totals = zip(cells[firsts].tolist(), np.add.reduceat(each[order], firsts), strict=True)
     return {(int(point), int(solver), value): total for (point, solver, value), total in totals}
+
+
+def with_wins(total: Doubles, wins: Sequence[int], names: Sequence[str]) -> Doubles:
+    return np.concatenate([total[:2], wins, total[len(total) - _PER_METRIC * len(names) :]])
 
 
 def merge(tallies: Tallies, more: Tallies) -> None:
@@ -82,6 +88,15 @@ class Summary:
     means: dict[str, float]
     standard_errors: dict[str, float]
 
+    @property
+    def judged(self) -> int:
+        """The trials that could succeed: none, on a file that has neither target nor truth."""
+        return self.trials if "success" in self.means else 0
+
+    @property
+    def errors(self) -> int:
+        return round(self.means.get(ERROR, 0) * self.trials)
+
 
 def summarise(total: Doubles | None, names: Sequence[str]) -> Summary:
     if total is None:
@@ -96,4 +111,5 @@ def summarise(total: Doubles | None, names: Sequence[str]) -> Summary:
             if size > 1:
                 errors[name] = math.sqrt(max(variance, 0) / (size - 1))
     trials, timeouts, *wins = map(int, head)
-    return Summary(trials, round(means["success"] * trials), timeouts, wins, means, errors)
+    successes = round(means.get("success", 0) * trials)
+    return Summary(trials, successes, timeouts, wins, means, errors)

@@ -19,24 +19,24 @@ from planted.solving import Interrupt
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
 from planted.sweeps import statistics, tally
 from planted.sweeps.export import trials_csv
+from planted.sweeps.local_run import LocalRun
 from planted.sweeps.plan import Plan
-from planted.sweeps.runner import LocalRun
 
 CLIQUE = {"problem": "clique", "n": 200}
 SWEEP = {"model": CLIQUE, "grid": {"k": [10, 24, 90]}, "solvers": ["degree", "spectral"], "seed": 1}
 
 
 def finished(request):
-    run = LocalRun(Plan(request))
+    run = LocalRun(request)
     list(run.steps(Interrupt()))
     return run
 
 
 def test_points_agree_with_their_trials_and_each_trial_replays():
     run = finished(SweepRequest(**SWEEP, trials=30))
-    rows = list(csv.DictReader("".join(trials_csv(run.plan, run.batches)).splitlines()))
-    assert [row["k"] for row in rows[:6]] == ["10", "10", "24", "24", "90", "90"]
     result = run.result()
+    rows = list(csv.DictReader("".join(trials_csv(run.plan, run.rows, result)).splitlines()))
+    assert [row["k"] for row in rows[:6]] == ["10", "10", "24", "24", "90", "90"]
     for point in result.points:
         own = [r for r in rows if (int(r["k"]), r["solver"]) == (point.params["k"], point.solver)]
         sizes = [int(row["size"]) for row in own]
@@ -80,7 +80,7 @@ TRIAL_SEEDS = [
 @pytest.mark.parametrize(("model", "seed"), TRIAL_SEEDS)
 def test_a_trial_has_the_same_seed_forever(model, seed):
     plan = Plan(SweepRequest(model=model | {"n": 100}, seed=7))
-    assert plan.model_of(plan.next_stage({}), 3).seed == seed
+    assert plan.trial(plan.next_stage({}), 3).source.seed == seed
 
 
 def test_a_new_field_of_a_model_changes_no_seed():
@@ -96,7 +96,7 @@ def test_a_clique_that_chance_gave_is_no_success():
     assert [point.rate for point in result.points] == [0, 0, 1]
     assert result.success.model_dump() == {"metric": "overlap", "at_least": 0.9, "is_clique": True}
     again = planted.sweep(**request, seed=1, success=result.success)
-    assert timeless(again.model_dump()) == timeless(result.model_dump())
+    assert timeless(again.rows()) == timeless(result.rows())
     any_clique = {"metric": "size", "at_least": "k", "is_clique": True}
     assert {point.rate for point in planted.sweep(**request, success=any_clique).points} == {1}
     search = {"vary": "k", "range": [0, 40], "precision": 0.1}
@@ -133,7 +133,7 @@ def test_the_line_that_is_drawn_belongs_to_the_rule(success, line, most_ratio):
     (landmark,) = (each for each in result.theory if each.for_success)
     assert landmark.name == line
     assert 0.9 < result.thresholds[0].value / landmark.value < most_ratio
-    svg = chart(request, result, "svg", ChartChoice()).decode()
+    svg = chart(result, "svg", ChartChoice()).decode()
     assert f"success: {result.success.in_words()}" in svg
     assert [name for name in (each.name for each in result.theory) if name in svg] == [line]
 
@@ -250,12 +250,14 @@ PLANE = {"k": [5, 10, 15, 20, 25], "p": [0.1, 0.2, 0.3, 0.4, 0.5]}
     ],
 )
 def test_every_kind_of_chart_draws_before_and_after_its_trials(request_):
-    for run in (LocalRun(Plan(request_)), finished(request_)):
-        svg = chart(request_, run.result(), "svg", ChartChoice())
+    for run in (LocalRun(request_), finished(request_)):
+        svg = chart(run.result(), "svg", ChartChoice())
         assert ElementTree.fromstring(svg).tag.endswith("svg") and b"<b>" not in svg
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "examples").glob("*.json")), ids=lambda path: path.name
+)
 def test_the_examples_are_valid(path):
     spec = json.loads(path.read_text())
     if (kind := kind_of(spec)) == "solve":

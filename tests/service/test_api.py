@@ -260,7 +260,14 @@ def operations():
 )
 def test_every_operation_is_described_and_its_example_runs(api, method, path, operation):
     assert operation["description"]
-    if "{job_id}" in path:
+    if "claim" in path:
+        job = api.submit("sweep", model=TINY["model"], solvers=[{"external": "mine"}], trials=1)
+        claims = until(lambda: api.create(f"/v1/jobs/{job['id']}/claims", solver="mine")["claims"])
+        path = path.format(job_id=job["id"], claim_id=claims[0]["id"])
+    elif "thresholds" in path:
+        job = api.submit("threshold", model=SWEEP["model"], vary="k", range=[50, 60])
+        path = path.format(job_id=job["id"])
+    elif "{job_id}" in path:
         path = path.format(job_id=api.ended(api.submit("sweep", **SWEEP | {"trials": 2}))["id"])
     elif "{instance_id}" in path:
         path = path.format(instance_id=api.create("/v1/instances/generate", **TINY["model"])["id"])

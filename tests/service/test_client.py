@@ -27,7 +27,7 @@ def client(api):
 
 
 def test_the_public_names():
-    assert all(getattr(planted, name) for name in planted.__all__) and len(planted.__all__) == 14
+    assert all(getattr(planted, name) for name in planted.__all__) and len(planted.__all__) == 17
 
 
 def test_the_client_loads_no_numerical_library():

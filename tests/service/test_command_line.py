@@ -3,7 +3,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import ENDLESS, environment, free_port, timeless
+from harness import ENDLESS, environment, free_port, timeless, until
 
 SWEEP = {
     "model": {"problem": "clique", "n": 80},
@@ -62,6 +62,10 @@ def test_a_summary_a_missed_target_and_a_safe_csv(run, tmp_path):
         ("sweep -", "{", "not JSON"),
         ("threshold -", json.dumps(SWEEP), "vary"),
         ("generate --problem clique --n 5.5 --k 1", "", "model.clique.n"),
+        ("sweep", "", "give a spec, or --files"),
+        ("sweep --files .", "", "needs --problem"),
+        ("sweep - --command ./solver", json.dumps(SWEEP), "NAME=LINE"),
+        ("sweep - --command x=true --format gif", json.dumps(SWEEP), "'gif' is not supported"),
         ("worker", "", "PLANTED_REDIS_URL"),
     ],
 )
@@ -100,3 +104,17 @@ def test_ctrl_c_keeps_what_is_done(api, tmp_path, is_remote):
         process.send_signal(signal.SIGINT)
         points = json.loads(process.communicate()[0])["points"]
     assert process.returncode == 130 and 0 < points[0]["trials"] < 10**6
+
+
+def test_a_killed_search_goes_on_from_its_results(run, processes, tmp_path):
+    search = {"model": SWEEP["model"], "vary": "k", "range": [5, 60], "precision": 0.01}
+    (tmp_path / "spec.json").write_text(json.dumps(search | {"solvers": ["spectral"]}))
+    line = "threshold spec.json --json --results kept.jsonl --thresholds-csv found.csv"
+    process = processes.start("planted", *line.split())
+    kept = tmp_path / "kept.jsonl"
+    until(lambda: kept.exists() and kept.read_bytes().count(b"\n") > 3)
+    processes.kill(process)
+    resumed = json.loads(run(line).stdout)
+    calm = json.loads(run(f"threshold spec.json --json --seed {resumed['seed']}").stdout)
+    assert timeless(resumed) == timeless(calm)
+    assert str(calm["thresholds"][0]["value"]) in (tmp_path / "found.csv").read_text()

@@ -1,5 +1,6 @@
 """What any release stored opens in this one, and an ended job's result never moves."""
 
+import csv
 import json
 import signal
 import tarfile
@@ -37,8 +38,11 @@ def holds(old, new):
 def assert_replies_hold(stored, api):
     for path, text in stored["replies"].items():
         reply = api.get(path)
-        is_json = text.startswith("{")
-        assert holds(json.loads(text), reply.json()) if is_json else reply.text == text, path
+        if path.endswith(".csv"):
+            old, new = (list(csv.DictReader(each.splitlines())) for each in (text, reply.text))
+            assert holds(old, new), path
+        else:
+            assert holds(json.loads(text), reply.json()), path
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.glob("*.tar.gz")))
@@ -47,6 +51,10 @@ def test_data_stored_by_every_release_still_opens(processes, name):
     assert_replies_hold(stored, api)
     job = api.ended({"id": stored["unfinished"]})
     assert {point["trials"] for point in job["result"]["points"]} == {job["request"]["trials"]}
+    if "claimed" in stored:  # one of its claims is answered, and another is open
+        claim = stored["claimed"]["claim"]
+        assert api.post(f"/v1/claims/{claim}/answer", json={"vertices": ["1"]}).status_code == 204
+        assert api.finish(stored["claimed"])["comparisons"][0]["only_first"] == 2
     if "retried" in stored:
         reply = api.post(
             "/v1/jobs/sweep", json=stored["retried"], headers={"Idempotency-Key": "old"}
@@ -85,7 +93,7 @@ def test_an_upgrade_survives_being_cut_off_and_keeps_each_rule(processes, monkey
     old = next(job for job in listed if job["title"] == "bisection: bp")
     longer = api.ended(api.create(f"/v1/jobs/{old['id']}/extend", trials=2))
     rows = api.get(f"/v1/jobs/{longer['id']}/trials.csv").text.splitlines()
-    assert len(rows) == 16 and len({row.count(",") for row in rows}) == 1
+    assert len(rows) == 16 and len(set(map(len, csv.reader(rows)))) == 1
 
     processes.server.send_signal(signal.SIGTERM)
     processes.server.wait(60)

@@ -54,6 +54,9 @@ def record(api):
         api.submit("sweep", model=HALVES, grid={"snr": [0.5, 2, 4]}, solvers=["bp"], trials=3),
         api.submit("threshold", model=HALVES, vary="snr", range=[0.5, 7], precision=0.3),
         api.submit("sweep", model=PAIRS, grid={"q": [0, 0.3]}, solvers=["alg_2lin"], trials=3),
+        api.submit(
+            "sweep", instances=[instances[0]["id"]], targets={instances[0]["id"]: 0.5}, trials=2
+        ),
         api.submit("sweep", **SLOW, trials=10**5),
     ]
     until(lambda: api.job(jobs[-1])["progress"]["done"])
@@ -72,9 +75,23 @@ def record(api):
     }
     headers = {"Idempotency-Key": "old", "Prefer": "wait=99"}
     api.post("/v1/jobs/sweep", json=retried, headers=headers)
+    claimed = half_answered(api)
     unfinished = api.submit("sweep", **SLOW, trials=600)
     until(lambda: api.job(unfinished)["progress"]["done"])
-    return {"replies": replies, "unfinished": unfinished["id"], "retried": retried}
+    return {
+        "replies": replies,
+        "unfinished": unfinished["id"],
+        "retried": retried,
+        "claimed": claimed,
+    }
+
+
+def half_answered(api):
+    job = api.submit("sweep", model=TINY["model"], solvers=["auto", {"external": "x"}], trials=2)
+    path = f"/v1/jobs/{job['id']}/claims"
+    first, second = until(lambda: api.create(path, solver="x", count=2)["claims"])
+    api.post(f"/v1/claims/{first['id']}/answer", json={"error": "no luck"})
+    return {"id": job["id"], "claim": second["id"]}
 
 
 def anonymous(member):

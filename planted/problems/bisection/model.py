@@ -1,7 +1,7 @@
 """The random model of a planted bisection, in every form of its parameters."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
@@ -13,6 +13,13 @@ class BisectionModel(Model):
     """Two random halves, with edge probability p inside a half and q across."""
 
     seed_fields = ("a", "b", "degree", "p", "q", "snr")
+    axis_titles: ClassVar = {
+        "n": "vertices n",
+        "p": "edge probability inside, p",
+        "q": "edge probability across, q",
+        "degree": "mean degree",
+        "snr": "signal-to-noise ratio",
+    }
 
     problem: Literal["bisection"]
     p: Probability | None = None

@@ -1,7 +1,7 @@
 """The random model of a planted clique, in every form of its parameters."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,12 @@ class CliqueModel(Model):
     """G(n, p) with a clique on k random vertices."""
 
     seed_fields = ("c", "k", "p")
+    axis_titles: ClassVar = {
+        "n": "vertices n",
+        "k": "clique size k",
+        "c": "c = k/√n",
+        "p": "edge probability p",
+    }
 
     problem: Literal["clique"]
     k: int | None = Field(None, ge=0, le=limits.VERTICES)

@@ -19,5 +19,6 @@ PROBLEM = Problem(
     objective="cut",
     solvers=SOLVERS,
     metrics=MaxCutMetrics,
+    tallied=("cut",),
     describe=describe_cut,
 )

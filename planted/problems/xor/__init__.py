@@ -31,6 +31,7 @@ PROBLEM = Problem(
     model=XorModel,
     answer="spins",
     objective="unsatisfied",
+    sense=-1,
     solvers=SOLVERS,
     metrics=XorMetrics,
     tallied=("satisfied", "unsatisfied", "undecided", "expected_overlap", "fitted_q"),

@@ -1,7 +1,7 @@
 """The random model of noisy XOR, in every form of its parameters."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,14 @@ class XorModel(Model):
     """Equations that a random solution satisfies, each then flipped with probability q."""
 
     seed_fields = ("arity", "c", "degree", "m", "p", "q")
+    axis_titles: ClassVar = {
+        "n": "variables n",
+        "m": "equations m",
+        "q": "noise q",
+        "p": "equation probability p",
+        "c": "density c",
+        "degree": "equations per variable",
+    }
 
     problem: Literal["xor"]
     arity: int = Field(ge=1, le=limits.ARITY)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import planted
 
-_EXIT_CODES = """exit codes: 0 done; 1 the job or the service failed; 2 bad arguments or input;
-3 --target was not reached; 130 interrupted, after printing what was done"""
+_EXIT_CODES = """exit codes: 0 done; 1 the job, the service or your own solver failed;
+2 bad arguments or input; 3 --target was not reached; 130 interrupted, after printing
+what was done"""
 _MOST_COUNT = 1024
 
 
@@ -30,12 +31,17 @@ def _add_address(command: ArgumentParser) -> None:
 
 def _add_output(command: ArgumentParser, *, tables: bool) -> None:
     command.add_argument("--json", action="store_true", help="print the API's result object alone")
-    command.add_argument("--plot", type=Path, metavar="FILE", help="draw it, as .png or .svg")
+    command.add_argument("--plot", type=Path, metavar="FILE", help="draw it: .png, .svg or .pdf")
     rows = "each point" if tables else "each vertex"
     command.add_argument("--csv", type=Path, metavar="FILE", help=f"write a row for {rows}")
     if tables:
         command.add_argument("--trials-csv", type=Path, metavar="FILE", help="and for each trial")
+        command.add_argument(
+            "--thresholds-csv", type=Path, metavar="FILE", help="and for each threshold"
+        )
         command.add_argument("--metric", help="what --plot shows")
+        command.add_argument("--x", help="its horizontal axis: a parameter, or such as k/sqrt(n)")
+        command.add_argument("--kind", choices=["curves", "heatmap", "thresholds", "profile"])
 
 
 def _add_url(command: ArgumentParser) -> None:
@@ -45,6 +51,33 @@ def _add_url(command: ArgumentParser) -> None:
 def _add_processes(command: ArgumentParser, flag: str) -> None:
     cores = os.cpu_count() or 1
     command.add_argument(flag, type=_count, default=cores, help="processes in each pool")
+
+
+def _add_reading(command: ArgumentParser) -> None:
+    command.add_argument("--weights", choices=["sign"], help="keep only their signs")
+    command.add_argument("--columns", metavar="A,B", help="the vertices, by title or number")
+    command.add_argument("--weight", metavar="W", help="its column or attribute, or none")
+    command.add_argument("--labels", metavar="L", help="the attribute that names the vertices")
+    command.add_argument("--complement", action="store_true", help="find an independent set")
+    command.add_argument("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
+    command.add_argument("--member", help="the file in an archive, or a workbook's sheet")
+    command.add_argument("--min-weight", type=float, metavar="X", help="drop lighter edges")
+    command.add_argument("--repeats", choices=["sum"], help="count both directions of an edge")
+    command.add_argument("--loops", choices=["drop"], help="leave out the loops")
+    command.add_argument("--header", choices=["true", "false"], help="whether an edge list has one")
+
+
+def _add_commands(command: ArgumentParser, *, required: bool = False) -> None:
+    command.add_argument(
+        "--command",
+        action="append",
+        dest="commands",
+        required=required,
+        metavar="NAME=LINE",
+        help="a solver of your own, as 'mine=./solver {file}'",
+    )
+    command.add_argument("--format", default="dimacs", help="of the file that a command gets")
+    command.add_argument("--workers", type=_count, help="trials at once here; default: all cores")
 
 
 def _serve(command: ArgumentParser) -> None:
@@ -68,17 +101,7 @@ def _solve(command: ArgumentParser) -> None:
     command.add_argument("--seed", type=int)
     command.add_argument("--threads", type=int, default=1)
     command.add_argument("--format", help="if the file's own header does not tell")
-    command.add_argument("--weights", choices=["sign"], help="keep only their signs")
-    command.add_argument("--columns", metavar="A,B", help="the vertices, by title or number")
-    command.add_argument("--weight", metavar="W", help="its column or attribute, or none")
-    command.add_argument("--labels", metavar="L", help="the attribute that names the vertices")
-    command.add_argument("--complement", action="store_true", help="find an independent set")
-    command.add_argument("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
-    command.add_argument("--member", help="the file in an archive, or a workbook's sheet")
-    command.add_argument("--min-weight", type=float, metavar="X", help="drop lighter edges")
-    command.add_argument("--repeats", choices=["sum"], help="count both directions of an edge")
-    command.add_argument("--loops", choices=["drop"], help="leave out the loops")
-    command.add_argument("--header", choices=["true", "false"], help="whether an edge list has one")
+    _add_reading(command)
     _add_output(command, tables=False)
 
 
@@ -98,12 +121,44 @@ def _generate(command: ArgumentParser) -> None:
     command.add_argument("--blind", action="store_true", help="with --url: keep the truth secret")
 
 
-def _sweep(command: ArgumentParser) -> None:
+def _add_experiment(command: ArgumentParser) -> None:
     _add_url(command)
-    command.add_argument("spec", help="a JSON request; - for standard input")
     command.add_argument("--solver", action="append", help="in place of the spec's")
+    _add_commands(command)
     command.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each trial")
     command.add_argument("--seed", type=int)
+    command.add_argument(
+        "--results", type=Path, metavar="FILE", help="keep trials here, and go on from those it has"
+    )
+    _add_output(command, tables=True)
+
+
+def _sweep(command: ArgumentParser) -> None:
+    from planted.problems import PROBLEMS
+
+    command.add_argument("spec", nargs="?", help="a JSON request; - for standard input")
+    _add_experiment(command)
+    command.add_argument("--trials", type=int, help="for each point or file, and solver")
+    command.add_argument(
+        "--files", nargs="+", type=Path, metavar="FOLDER", help="or files, in place of a model"
+    )
+    command.add_argument("--problem", choices=list(PROBLEMS), help="that --files are read as")
+    command.add_argument(
+        "--targets", type=Path, metavar="CSV", help="best known values; default: FOLDER/targets.csv"
+    )
+    command.add_argument("--read-as", metavar="FORMAT", help="if the files' headers do not tell")
+    _add_reading(command)
+
+
+def _threshold(command: ArgumentParser) -> None:
+    command.add_argument("spec", help="a JSON request; - for standard input")
+    _add_experiment(command)
+
+
+def _join(command: ArgumentParser) -> None:
+    command.add_argument("id", help="of a job with external solvers")
+    command.add_argument("--url", default="http://127.0.0.1:8000")
+    _add_commands(command, required=True)
     _add_output(command, tables=True)
 
 
@@ -132,7 +187,8 @@ _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "solve": ("Solve a file.", _solve),
     "generate": ("Draw an instance from a model.", _generate),
     "sweep": ("Run a sweep.", _sweep),
-    "threshold": ("Find where success crosses a level.", _sweep),
+    "threshold": ("Find where success crosses a level.", _threshold),
+    "join": ("Run your own solver on this machine, for a service's job.", _join),
     "jobs": ("List, watch or cancel a service's jobs.", _jobs),
 }
 

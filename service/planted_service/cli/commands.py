@@ -10,16 +10,19 @@ from typing import Any
 
 from planted.core.errors import InvalidInput
 from planted.core.spec import parse
-from planted.sources import File, read_path
+from planted.plots.choices import image_format
 from planted.specs.models import PARAMETERS
-from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import SolveResult
-from planted.specs.sweeps import SweepRequest, ThresholdRequest, kind_of
+from planted_service.cli.experiments import (
+    Experiment,
+    parse_commands,
+    parse_experiment_flags,
+    read_input,
+    reading_flags,
+)
 from planted_service.cli.main import INTERRUPTED, MISSED_TARGET
-from planted_service.cli.outcome import Outcome, present, say
-
-_READING_FLAGS = set(ReadSettings.model_fields)
+from planted_service.cli.outcome import OUTPUTS, Outcome, present
 
 
 def run(arguments: Namespace) -> int:
@@ -28,10 +31,15 @@ def run(arguments: Namespace) -> int:
     if arguments.command == "generate":
         _generate(place, arguments)
         return 0
+    outcome: Outcome | None
     if arguments.command == "jobs":
-        outcome: Outcome | None = place.jobs(arguments)
+        outcome = place.jobs(arguments)
+    elif arguments.command == "join":
+        outcome = place.join(parse_commands(arguments), arguments)
+    elif arguments.command == "solve":
+        outcome = _solve(place, arguments)
     else:
-        outcome = (_solve if arguments.command == "solve" else _sweep)(place, arguments)
+        outcome = place.sweep(_experiment(arguments), arguments)
     if outcome is None:
         return 0
     present(outcome, arguments)
@@ -44,16 +52,21 @@ def run(arguments: Namespace) -> int:
 
 def _check_outputs(arguments: Namespace) -> None:
     """Before the work, so that a mistyped path cannot waste it."""
-    for name in ("plot", "csv", "trials_csv", "output", "truth"):
+    for name in OUTPUTS:
         path: Path | None = getattr(arguments, name, None)
         if path and (path.is_dir() or not path.parent.is_dir()):
             raise InvalidInput(f"cannot write {path}: it is a folder, or its folder does not exist")
-        if path and name == "plot" and path.suffix not in (".png", ".svg"):
-            raise InvalidInput(f"--plot: {path} must end in .png or .svg")
+        if path and name == "plot":
+            image_format(path)
 
 
-def _input(name: str) -> File:
-    return File(sys.stdin.buffer.read()) if name == "-" else read_path(name)
+def _experiment(arguments: Namespace) -> Experiment:
+    experiment = parse_experiment_flags(arguments)
+    if arguments.results and arguments.url:
+        raise InvalidInput("--results is for a run on this machine; a service keeps its own")
+    if arguments.thresholds_csv and "vary" not in experiment.spec:
+        raise InvalidInput("--thresholds-csv is for a threshold search")
+    return experiment
 
 
 def _option(text: str) -> tuple[str, Any]:
@@ -70,33 +83,9 @@ def _solve(place: ModuleType, arguments: Namespace) -> Outcome:
         for name in ("solver", "target", "time_limit", "seed", "threads")
     }
     settings = parse(SolveSettings, given | {"options": dict(map(_option, arguments.option))})
-    file = _input(arguments.file)
-    flags = {name: value for name, value in vars(arguments).items() if name in _READING_FLAGS}
-    reading = parse(ReadSettings, flags | {"filename": file.name})
+    file = read_input(arguments.file)
+    reading = reading_flags(arguments, filename=file.name)
     outcome: Outcome = place.solve(file.data, reading, settings, arguments)
-    return outcome
-
-
-def _sweep(place: ModuleType, arguments: Namespace) -> Outcome:
-    try:
-        spec = json.loads(_input(arguments.spec).data)
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
-        raise InvalidInput(f"{arguments.spec} is not JSON: {error}") from None
-    if not isinstance(spec, dict):
-        raise InvalidInput(f"{arguments.spec} must hold one JSON object")
-    changes = {
-        "solvers": arguments.solver,
-        "time_limit": arguments.time_limit,
-        "seed": arguments.seed,
-        "metric": arguments.metric,
-    }
-    spec |= {name: value for name, value in changes.items() if value is not None}
-    is_search = arguments.command == "threshold" or kind_of(spec) == "threshold"
-    request = parse(ThresholdRequest, spec) if is_search else parse(SweepRequest, spec)
-    if request.seed is None:
-        request = request.seeded()
-        say(f"seed = {request.seed}")
-    outcome: Outcome = place.sweep(request, arguments)
     return outcome
 
 

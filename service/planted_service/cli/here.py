@@ -1,23 +1,27 @@
 """Commands that run in this process."""
 
+import itertools
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
+from planted.core.errors import InvalidInput
+from planted.core.spec import fields_for, parse
 from planted.formats import read_instance, write_instance
-from planted.instance import draw
-from planted.plots.choices import ChartChoice, ImageFormat
+from planted.instance import Instance, draw
+from planted.plots.choices import ChartChoice, image_format
 from planted.solving import Interrupt, solve_instance
+from planted.sources import read_path
 from planted.specs.models import parse_model
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
 from planted.specs.results import Solution
-from planted.specs.sweeps import SweepRequest, ThresholdRequest
-from planted.sweeps.export import points_csv, trials_csv
-from planted.sweeps.plan import Plan
-from planted.sweeps.runner import LocalRun
-from planted_service.cli.outcome import Outcome, say, say_how_read
+from planted.sweeps.export import points_csv, thresholds_csv, trials_csv
+from planted.sweeps.local_run import LocalRun, local_files
+from planted_service.cli.experiments import Experiment
+from planted_service.cli.outcome import Outcome, naming, say, say_how_read, say_notes
 
 Result = TypeVar("Result")
 
@@ -33,10 +37,6 @@ def _interruptible(work: Callable[[], Result], interrupt: Interrupt) -> Result:
             return future.result()
 
 
-def _image_format(name: str) -> ImageFormat:
-    return "svg" if name.endswith(".svg") else "png"
-
-
 def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namespace) -> Outcome:
     instance = read_instance(data, reading)
     interrupt = Interrupt()
@@ -46,15 +46,27 @@ def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namesp
     def export(name: str) -> Iterable[bytes]:
         from planted.plots.matrix import picture
 
-        return [picture(instance, result, _image_format(name))]
+        return [picture(instance, result, image_format(name))]
 
     return Outcome(result, export, interrupt.is_set)
 
 
-def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Outcome:
+def sweep(experiment: Experiment, arguments: Namespace) -> Outcome:
     from tqdm import tqdm
 
-    run = LocalRun(Plan(request))
+    if experiment.spec.get("instances") and not experiment.files:
+        raise InvalidInput("instances: those are a service's ids; give its --url, or --files")
+    files = local_files(dict(itertools.starmap(_read, experiment.files.items())))
+    request = experiment.request([info for info, _ in files.values()])
+    run = LocalRun(
+        request,
+        files=files,
+        externals=experiment.commands,
+        workers=arguments.workers,
+        results=arguments.results,
+    )
+    if request.seed is None:
+        say(f"seed = {run.plan.request.seed}")
     interrupt = Interrupt()
 
     def work() -> None:
@@ -66,15 +78,24 @@ def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Out
     result = run.result()
 
     def export(name: str) -> Iterable[bytes]:
-        if name == "points.csv":
-            return [points_csv(result).encode()]
         if name == "trials.csv":
-            return map(str.encode, trials_csv(run.plan, run.batches))
+            return map(str.encode, trials_csv(run.plan, run.rows, result))
+        if name.endswith(".csv"):
+            return [(points_csv if name == "points.csv" else thresholds_csv)(result).encode()]
         from planted.plots.charts import chart
 
-        return [chart(request, result, _image_format(name), ChartChoice(metric=arguments.metric))]
+        choice = parse(ChartChoice, fields_for(ChartChoice, vars(arguments)))
+        return [chart(result, image_format(name), choice)]
 
     return Outcome(result, export, interrupt.is_set, request.metric)
+
+
+def _read(path: Path, reading: ReadSettings) -> tuple[str, Instance]:
+    data = read_path(path).data
+    with naming(path):
+        instance = read_instance(data, reading)
+    say_notes(reading.filename, instance.notes)
+    return reading.filename, instance
 
 
 def generate(

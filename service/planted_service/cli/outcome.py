@@ -1,13 +1,19 @@
 """What a command has found, wherever it ran, and how that is shown and saved."""
 
+import contextlib
 import csv
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from planted.core.cells import as_text
+from planted.core.errors import PlantedError
+from planted.plots.choices import image_format
 from planted.specs.results import SolveResult, SweepResult
 from planted_service import wording
+
+OUTPUTS = ("plot", "csv", "trials_csv", "thresholds_csv", "results", "output", "truth")  # flags
 
 _MOST_NAMES = 200
 
@@ -28,10 +34,31 @@ def say_how_read(preview: Sequence[Sequence[str | float]], notes: Iterable[str])
     rows = (" ".join(_printable(str(cell)) for cell in row) for row in preview)
     say(f"read as: {'; '.join(rows) or 'no edges'}")
     for note in notes:
-        say(f"note: {note if note.isprintable() else repr(note)}")
+        say(f"note: {_safe(note)}")
+
+
+def _safe(text: str) -> str:
+    """So that no file or solver can steer the terminal."""
+    return text if text.isprintable() else repr(text)
+
+
+@contextlib.contextmanager
+def naming(file: object) -> Iterator[None]:
+    """Say which of many files an error is about."""
+    try:
+        yield
+    except PlantedError as error:
+        error.args = (f"{file}: {error}",)
+        raise
+
+
+def say_notes(name: str, notes: Iterable[str]) -> None:
+    for note in notes:
+        say(_safe(f"note: {name}: {note}"))
 
 
 def print_table(rows: list[list[str]]) -> None:
+    rows = [list(map(_safe, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print(
@@ -55,17 +82,11 @@ def _print_solve(result: SolveResult) -> None:
         say("(--json or --csv gives the assignment)")
 
 
-def _as_text(name: str) -> str:
-    """Keep a spreadsheet from running a name as a formula."""
-    is_formula = name.startswith(("=", "+", "-", "@", "\t", "\r")) and not name[1:].isdecimal()
-    return f"'{name}" if is_formula else name
-
-
 def _solve_rows(result: SolveResult) -> Iterable[Iterable[object]]:
     if result.assignment is None:
-        return [["vertex"], *([_as_text(name)] for name in result.vertices or [])]
+        return [["vertex"], *([as_text(name)] for name in result.vertices or [])]
     names = result.labels or map(str, range(1, len(result.assignment) + 1))
-    return [["vertex", "value"], *zip(map(_as_text, names), result.assignment, strict=True)]
+    return [["vertex", "value"], *zip(map(as_text, names), result.assignment, strict=True)]
 
 
 def present(outcome: Outcome, arguments: Namespace) -> None:
@@ -83,12 +104,17 @@ def present(outcome: Outcome, arguments: Namespace) -> None:
                 [fit.solver, *(f"{name}={value}" for name, value in fit.params.items())]
             )
             print(f"{name}: threshold ~ n^{fit.exponent:.3f} ({fit.low:.3f} to {fit.high:.3f})")
-    files = {f"plot{arguments.plot.suffix}": arguments.plot} if arguments.plot else {}
+    files = {}
     if isinstance(result, SweepResult):
-        files |= {"points.csv": arguments.csv, "trials.csv": arguments.trials_csv}
+        for remark in wording.remarks(result):
+            say(_safe(remark))
+        files = {"points.csv": arguments.csv, "trials.csv": arguments.trials_csv}
+        files["thresholds.csv"] = arguments.thresholds_csv
     elif arguments.csv:
         with arguments.csv.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows(_solve_rows(result))
+    if arguments.plot:
+        files[f"plot.{image_format(arguments.plot)}"] = arguments.plot
     for name, path in files.items():
         if path:
             pieces = outcome.export(name)

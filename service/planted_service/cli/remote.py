@@ -2,33 +2,46 @@
 
 import itertools
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from planted.client import Client
-from planted.core.errors import InvalidInput
+from planted.client import Client, cancel_if_abandoned
+from planted.core.errors import InvalidInput, PlantedError
+from planted.core.spec import fields_for
+from planted.external.command import Command
+from planted.plots.choices import ChartChoice
+from planted.sources import read_path
 from planted.specs.models import parse_model
 from planted.specs.reading import ReadSettings
 from planted.specs.requests import SolveSettings
-from planted.specs.results import Job, JobPage, Solution
-from planted.specs.sweeps import SweepRequest, ThresholdRequest
-from planted_service.cli.outcome import Outcome, print_table, say, say_how_read
+from planted.specs.results import InstanceInfo, Job, JobPage, Kind, Solution
+from planted.specs.sweeps import SweepRequest
+from planted_service.cli.experiments import Experiment
+from planted_service.cli.outcome import Outcome, naming, print_table, say, say_how_read, say_notes
 
 
 def _outcome(
     client: Client, job: Job, arguments: Namespace, *, is_interrupted: bool = False
 ) -> Outcome:
     def export(name: str) -> Iterable[bytes]:
-        metric = getattr(arguments, "metric", None) if name.startswith("plot") else None
-        return [client.export(job, name, metric=metric)]
+        choice = fields_for(ChartChoice, vars(arguments)) if name.startswith("plot") else {}
+        return [client.export(job, name, **choice)]
 
     return Outcome(job.result, export, is_interrupted, job.request.get("metric", "rate"))
 
 
-def _follow(client: Client, job: Job, arguments: Namespace) -> Outcome:
+def _follow(
+    client: Client, job: Job, arguments: Namespace, commands: Sequence[Command] = ()
+) -> Outcome:
     say(f"job {job.id}")
     try:
-        return _outcome(client, client.wait(job), arguments)
+        ended = (
+            client.join(job, commands, workers=arguments.workers) if commands else client.wait(job)
+        )
+        return _outcome(client, ended, arguments)
+    except PlantedError as error:
+        cancel_if_abandoned(client, job, error)
+        raise
     except KeyboardInterrupt:
         say(f"canceled job {job.id}")
         return _outcome(client, client.cancel(job), arguments, is_interrupted=True)
@@ -44,11 +57,36 @@ def solve(
     return _follow(client, job, arguments)
 
 
-def sweep(request: SweepRequest | ThresholdRequest, arguments: Namespace) -> Outcome:
+def sweep(experiment: Experiment, arguments: Namespace) -> Outcome:
     client = Client(arguments.url)
-    is_sweep = isinstance(request, SweepRequest)
-    job = client.submit("sweep" if is_sweep else "threshold", **request.model_dump())
-    return _follow(client, job, arguments)
+    instances: list[InstanceInfo] = []
+    try:
+        for path, reading in experiment.files.items():
+            data = read_path(path).data
+            with naming(path):
+                instances.append(client.upload(data, **reading.model_dump()))
+            say_notes(reading.filename, instances[-1].notes)
+        request = experiment.request(instances)
+        kind: Kind = "sweep" if isinstance(request, SweepRequest) else "threshold"
+        job = client.submit(kind, **request.model_dump())
+    except PlantedError:
+        for instance in instances:  # no job will use them
+            client.delete_instance(instance)
+        raise
+    if request.seed is None and not request.blind:
+        say(f"seed = {job.request['seed']}")
+    for name in request.externals.keys() - experiment.commands.keys():
+        say(f"{name} has no --command here, so the job waits for `planted join`")
+    return _follow(client, job, arguments, list(experiment.commands.values()))
+
+
+def join(commands: dict[str, Command], arguments: Namespace) -> Outcome:
+    client = Client(arguments.url)
+    try:
+        job = client.join(arguments.id, list(commands.values()), workers=arguments.workers)
+        return _outcome(client, job, arguments)
+    except KeyboardInterrupt:  # the job goes on without this machine
+        return _outcome(client, client.job(arguments.id), arguments, is_interrupted=True)
 
 
 def generate(

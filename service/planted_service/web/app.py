@@ -18,7 +18,7 @@ from planted_service.web import errors
 from planted_service.web.context import Context
 from planted_service.web.gate import Gate
 from planted_service.web.parameters import refuse_unknown_parameters
-from planted_service.web.routes import exports, instances, jobs, pages, system
+from planted_service.web.routes import claims, exports, instances, jobs, pages, system
 from planted_worker.settings import Settings
 from planted_worker.store.handle import Store
 from planted_worker.tasks.queue import Queue
@@ -48,7 +48,7 @@ def create_app(settings: Settings) -> FastAPI:
         ],
     )
     app.state.context = Context(Store.open(settings, Queue(settings.require_redis_url()).send))
-    for module in (instances, jobs, exports, system, pages):
+    for module in (instances, jobs, claims, exports, system, pages):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(packages=[("planted_service.web", "static")]))
     errors.install(app)

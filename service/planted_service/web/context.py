@@ -12,7 +12,7 @@ from planted_worker.store.handle import Store
 
 Result = TypeVar("Result")
 
-_LIGHT_BYTES = 2**25  # work that needs less memory does not wait for its turn
+LIGHT_BYTES = 2**25  # work that needs less memory does not wait for its turn
 _HEAVY_AT_ONCE = 2
 
 
@@ -31,7 +31,7 @@ class Context:
         """Run off the event loop. What may need much memory runs two at a time, and apart from the
         threads that quick requests use. Uploads have their own turns, so they hold up no plot."""
         turns = self._uploads if is_upload else self._heavy
-        limiter = turns if size_bytes > _LIGHT_BYTES else None
+        limiter = turns if size_bytes > LIGHT_BYTES else None
         return await anyio.to_thread.run_sync(work, limiter=limiter)
 
 

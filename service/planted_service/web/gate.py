@@ -10,13 +10,13 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from planted.core import limits
 from planted_service.web import access
 from planted_service.web.errors import error_response
 from planted_worker.logs import log
 from planted_worker.settings import Settings
 
 _JSON_BYTES = 2**20
-_ANSWER_BYTES = 2**27  # an assignment to the most variables that an instance may have
 _QUIET = ("/healthz", "/readyz", "/metrics", "/static")
 _REQUEST_SECONDS = Histogram("planted_request_seconds", "Time to answer a request.", ["status"])
 
@@ -30,7 +30,7 @@ class Gate:
     def _body_limit(self, path: str) -> int:
         if path == "/v1/instances":
             return self._settings.max_upload_bytes
-        return _ANSWER_BYTES if path.endswith("/score") else _JSON_BYTES
+        return limits.ANSWER_BYTES if path.endswith(("/score", "/answer")) else _JSON_BYTES
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -14,12 +14,15 @@ from planted_worker.store.refusals import Forbidden, NotFound
 _CHUNK = 2**20 - 64
 _CHUNKS_AT_ONCE = 8
 _UPLOAD_SECONDS = 30  # after which the chunks of an interrupted upload vanish
+_MOST_CACHED_BYTES = 2**26
+_BYTES_PER_ITEM = 100  # roughly, for a vertex or an edge of an instance that has been solved
 
 
 class Instances:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._redis = database.redis
+        self._cached: dict[str, Instance] = {}
 
     def add(
         self, instance: Instance, *, blind: bool = False, expires_in: float | None = None
@@ -86,6 +89,16 @@ class Instances:
         """A blind instance comes without its truth, so that no solve can be an oracle for it."""
         info = self.info(instance_id, even_if_deleted=even_if_deleted)
         return replace(self._load(info), hidden=None) if info.blind else self._load(info)
+
+    def load_for_job(self, instance_id: str) -> Instance:
+        """The last one is kept if it is small, since users try several solvers on one instance."""
+        if (instance := self._cached.get(instance_id)) is None:
+            self._cached = {}
+            instance = self.load(instance_id, even_if_deleted=True)
+            edge_bytes = min(instance.n**2 // 8, _BYTES_PER_ITEM * instance.m)
+            if edge_bytes + _BYTES_PER_ITEM * instance.n <= _MOST_CACHED_BYTES:
+                self._cached = {instance_id: instance}
+        return instance
 
     def truth(self, instance_id: str) -> Solution:
         if self.info(instance_id).blind:

@@ -9,8 +9,6 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, get_args
 
-import numpy as np
-
 from planted.core import limits
 from planted.core.errors import InvalidInput, TooLarge
 from planted.core.spec import parse
@@ -25,11 +23,13 @@ from planted.specs.results import (
     Kind,
     Progress,
     Status,
+    SweepResult,
 )
 from planted.specs.sweeps import SweepRequest, ThresholdRequest
 from planted.sweeps import tally
 from planted.sweeps.plan import Plan
-from planted.sweeps.report import report
+from planted.sweeps.report import report, without
+from planted_worker.store import trials
 from planted_worker.store.database import FORMAT, Database, checked, key, new_id
 from planted_worker.store.instances import Instances
 from planted_worker.store.lanes import QUICK_SECONDS, Send
@@ -37,23 +37,14 @@ from planted_worker.store.refusals import Conflict, NotFound, QueueFull
 
 # The room that is set aside for a job's result: about twice what benchmarks/service.py measures.
 _BYTES_PER_TRIAL = 60
+_BYTES_PER_CLAIM = 400
 _BYTES_PER_CELL = 2000
 _BYTES_PER_SOLVE = 1000
 _BYTES_PER_VARIABLE = 8
-_BATCHES_PER_READ = 16  # of trials, so that one reply does not stall Redis
 _SUMMARY = (
     "kind", "title", "status", "error", "created_at", "started_at", "ended_at", "expires_at",
     "trials", "inherited", "total",
 )  # fmt: skip
-
-
-def plan_of(kind: str, request: str | bytes, metrics: str | bytes) -> Plan:
-    spec = SweepRequest if kind == "sweep" else ThresholdRequest
-    return Plan(spec.model_validate_json(request), json.loads(metrics))
-
-
-def cell_name(cell: tally.Cell) -> str:
-    return json.dumps(cell)
 
 
 def require_memory(size: float, database: Database) -> None:
@@ -122,8 +113,7 @@ class Jobs:
             n = info.n
             arities = tuple(info.arities or ())
             request.check(problem, info.model.told if info.model else {}, arities)
-            arity = min(max(arities, default=2), limits.FIELDS // max(info.m, 1))
-            size = footprint.working_bytes(problem, n, info.m, arity, request.threads)
+            size = footprint.stored_bytes(info, request.threads)
             record["instance"] = info.id
         require_memory(size, self._database)
         return record | {
@@ -133,27 +123,35 @@ class Jobs:
         }
 
     def _sweep(self, request: SweepRequest | ThresholdRequest) -> dict[str, Any]:
-        plan = Plan(request)
-        require_memory(max(map(footprint.model_bytes, plan.check())), self._database)
+        ids = request.instances if isinstance(request, SweepRequest) else []
+        plan = Plan(request, files=[self._instances.info(each).in_brief() for each in ids])
+        require_memory(max(setup.working_bytes for setup in plan.check()), self._database)
+        if request.externals:
+            limits.require_at_most(
+                request.most_trials, limits.CLAIMED_TRIALS, "trials with external solvers"
+            )
+        claims = request.most_trials * len(request.externals) // len(plan.contenders)
         is_sweep = isinstance(request, SweepRequest)
         cells = len(plan.points) * len(plan.contenders)
         solvers = ", ".join(contender.title for contender in plan.contenders)
-        return {
+        room = _BYTES_PER_TRIAL * request.most_trials + _BYTES_PER_CLAIM * claims
+        return trials.plan_record(plan) | {
             "kind": "sweep" if is_sweep else "threshold",
             "title": request.title or f"{plan.problem.name}: {solvers}",
             "lane": "bulk",
-            "metrics": json.dumps(plan.metrics),
             "total": request.most_trials,
-            "reserved_bytes": _BYTES_PER_TRIAL * request.most_trials + _BYTES_PER_CELL * cells,
+            "reserved_bytes": room + _BYTES_PER_CELL * cells,
         }
 
-    def extend(self, job_id: str, trials: int, idempotency_key: str | None) -> str:
+    def extend(self, job_id: str, more_trials: int, idempotency_key: str | None) -> str:
         """A new job that starts from a finished sweep's trials. An ended job never changes."""
         summary = self.summary(job_id)
         if (summary.kind, summary.status) != ("sweep", "succeeded"):
             raise Conflict("only a sweep that has succeeded can be extended")
         request = json.loads(self.request(job_id))
-        longer = parse(SweepRequest, request | {"trials": request["trials"] + trials})
+        if request.get("blind"):
+            raise Conflict("a blind sweep cannot be extended, since its seed is known by now")
+        longer = parse(SweepRequest, request | {"trials": request["trials"] + more_trials})
         return self.submit(longer, idempotency_key, parent=job_id)
 
     def summary(self, job_id: str) -> JobSummary:
@@ -171,20 +169,33 @@ class Jobs:
         """The whole job as JSON, read at one instant. A stored result passes through unparsed."""
         job = key("job", checked(job_id, "job"))
         with self._redis.pipeline() as batch:
-            batch.hmget(job, *_SUMMARY, "request", "metrics").get(f"{job}:result")
-            (*values, request, metrics), packed, tallies = batch.hgetall(f"{job}:tallies").execute()
-        if request is None:
+            values, packed = batch.hmget(job, *_SUMMARY, "request").get(f"{job}:result").execute()
+        if (request := values.pop()) is None:
             raise NotFound(f"there is no job {job_id}")
         summary = _summary(job_id, values)
         if packed or summary.kind == "solve":
             result = zlib.decompress(packed) if packed else b"null"
         else:
-            plan = plan_of(summary.kind, request, metrics)
-            result = report(plan, read_tallies(tallies)).model_dump_json().encode()
+            summary, report = self._report(job_id)
+            result = report.model_dump_json().encode()
             if summary.status in ENDED:  # so that no later release can change it
                 self._database.run("freeze", zlib.compress(result), job=job_id)
+            if report.seed is None:
+                request = json.dumps(without(json.loads(request), "seed")).encode()
         head = summary.model_dump_json().encode().removesuffix(b"}")
         return summary, b'%s,"request":%s,"result":%s}' % (head, request, result)
+
+    def _report(self, job_id: str) -> tuple[JobSummary, SweepResult]:
+        plan = self.plan(job_id)
+        with self._redis.pipeline() as batch:
+            batch.hmget(key("job", job_id), _SUMMARY)
+            trials.ask_for_totals(batch, job_id)
+            values, *totals = batch.execute()
+        if values[0] is None:
+            raise NotFound(f"there is no job {job_id}")
+        summary = _summary(job_id, values)
+        hides_seed = plan.request.blind and summary.status not in ENDED
+        return summary, report(plan, trials.read_totals(plan, totals), hides_seed=hides_seed)
 
     def freeze_if_ended(self, job_id: str) -> None:
         """The first reading of an ended sweep stores its result. Do that now, if nobody has."""
@@ -196,27 +207,18 @@ class Jobs:
         return Job.model_validate_json(self.document(job_id)[1])
 
     def plan(self, job_id: str) -> Plan:
-        if (kind := self.summary(job_id).kind) == "solve":
-            raise Conflict("a solve has no points or trials; only sweeps and threshold jobs do")
-        request, metrics = self._redis.hmget(key("job", job_id), "request", "metrics")
-        if request is None:
+        fields = self._redis.hmget(key("job", checked(job_id, "job")), trials.PLAN_FIELDS)
+        if fields[0] is None:
             raise NotFound(f"there is no job {job_id}")
-        return plan_of(kind, request, metrics)
+        if fields[0] == b"solve":
+            raise Conflict("a solve has no points or trials; only sweeps and threshold jobs do")
+        return trials.plan_of(*fields)
 
     def tallies(self, job_id: str) -> tally.Tallies:
-        return read_tallies(self._redis.hgetall(key("job", job_id, "tallies")))
+        return trials.read_tallies(self._redis.hgetall(key("job", job_id, "tallies")))
 
     def trial_rows(self, job_id: str, plan: Plan) -> Iterator[Doubles]:
-        """In the order of the plan, whoever ran them."""
-        rows = key("job", job_id, "rows")
-        firsts = sorted(self._redis.hkeys(rows), key=int)
-        for start in range(0, len(firsts), _BATCHES_PER_READ):
-            for packed in self._redis.hmget(rows, firsts[start : start + _BATCHES_PER_READ]):
-                if packed is None:
-                    raise NotFound(f"job {job_id} was deleted")
-                yield np.frombuffer(zlib.decompress(packed), "<f8").reshape(
-                    -1, tally.row_width(plan.metrics)
-                )
+        return trials.read_rows(self._redis, job_id, plan)
 
     def page(
         self,
@@ -254,10 +256,6 @@ class Jobs:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def read_tallies(stored: dict[bytes, bytes]) -> tally.Tallies:
-    return {tuple(json.loads(name)): np.frombuffer(total, "<f8") for name, total in stored.items()}
 
 
 def _summary(job_id: str, values: list[bytes | None]) -> JobSummary:

@@ -11,11 +11,13 @@ from collections.abc import Callable
 from planted.core.theory import is_overlap_landmark
 from planted.specs.results import ENDED
 from planted.sweeps.report import report
+from planted.sweeps.totals import Totals
 from planted_worker.logs import log
 from planted_worker.store.database import FORMAT, Database, key
-from planted_worker.store.jobs import plan_of, read_tallies
 from planted_worker.store.refusals import UnfitRedis
+from planted_worker.store.trials import plan_of, read_tallies
 
+_FORMAT_1_VERSION = "0.1.0"  # the release that wrote it
 # The columns of format 1's rows and tallies, which it kept by position alone.
 _SHARED_METRICS = ["seconds", "significant", "optimal", "overlap", "diff", "exact", "success"]
 _FORMAT_1_METRICS = {
@@ -57,23 +59,25 @@ def _job_from_format_1(database: Database, job_id: str) -> None:
         fields["request"] = json.dumps(request, separators=(",", ":"), ensure_ascii=False)
         fields["metrics"] = json.dumps(_SHARED_METRICS + _FORMAT_1_METRICS[problem])
         if status.decode() in ENDED:
-            results.append(_format_1_result(database, job_id, kind.decode(), fields))
+            results.append(_format_1_result(database, job_id, kind, fields))
     database.run("upgrade_job", *results, job=job_id, old_format=1, fields=fields)
 
 
-def _format_1_result(database: Database, job_id: str, kind: str, fields: dict[str, str]) -> bytes:
+def _format_1_result(database: Database, job_id: str, kind: bytes, fields: dict[str, str]) -> bytes:
     """Today's report, but for its landmarks: format 1 had none for an overlap, and drew all.
 
     The samples in tests/stored hold the rest to the values that format 1 gave.
     """
-    plan = plan_of(kind, fields["request"], fields["metrics"])
-    result = report(plan, read_tallies(database.redis.hgetall(key("job", job_id, "tallies"))))
+    plan = plan_of(kind, fields["request"].encode(), fields["metrics"].encode())
+    tallies = read_tallies(database.redis.hgetall(key("job", job_id, "tallies")))
+    result = report(plan, Totals(tallies))
     landmarks = [
         landmark.model_copy(update={"for_success": True})
         for landmark in result.theory
         if not is_overlap_landmark(landmark.name)
     ]
-    return zlib.compress(result.model_copy(update={"theory": landmarks}).model_dump_json().encode())
+    result = result.model_copy(update={"theory": landmarks, "version": _FORMAT_1_VERSION})
+    return zlib.compress(result.model_dump_json().encode())
 
 
 _UPGRADES: dict[int, Callable[[Database, str], None]] = {1: _job_from_format_1}

@@ -10,7 +10,7 @@ from planted.instance import draw
 from planted.plots.choices import ChartChoice, ImageFormat
 from planted.specs.requests import SolveRequest
 from planted.specs.results import SolveResult, SweepResult
-from planted.sweeps.export import points_csv, trials_csv
+from planted.sweeps.export import points_csv, thresholds_csv, trials_csv
 from planted_service.web.context import Context, Id, Shared
 from planted_worker.store.refusals import Conflict
 
@@ -25,20 +25,33 @@ def _answers(media_type: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 
 
+def _sweep_result(context: Context, job_id: str) -> SweepResult:
+    if not isinstance(result := context.jobs.job(job_id).result, SweepResult):
+        raise Conflict("a solve has no points or trials; only sweeps and threshold jobs do")
+    return result
+
+
 @router.get("/points.csv", **_answers("text/csv"))
 def read_points(job_id: Id, context: Shared) -> Response:
     """A row for each point and solver."""
-    if not isinstance(result := context.jobs.job(job_id).result, SweepResult):
-        raise Conflict("a solve has no points; only sweeps and threshold jobs do")
-    return Response(points_csv(result), media_type="text/csv")
+    return Response(points_csv(_sweep_result(context, job_id)), media_type="text/csv")
+
+
+@router.get("/thresholds.csv", **_answers("text/csv"))
+def read_thresholds(job_id: Id, context: Shared) -> Response:
+    """A row for each search of a threshold job."""
+    if (result := _sweep_result(context, job_id)).thresholds is None:
+        raise Conflict("a sweep has no thresholds; only a threshold job does")
+    return Response(thresholds_csv(result), media_type="text/csv")
 
 
 @router.get("/trials.csv", **_answers("text/csv"))
 def read_trials(job_id: Id, context: Shared) -> Response:
     """A row for each trial, streamed. Solving its model with its `seed` replays it."""
+    result = _sweep_result(context, job_id)
     plan = context.jobs.plan(job_id)
     rows = context.jobs.trial_rows(job_id, plan)
-    return StreamingResponse(trials_csv(plan, rows), media_type="text/csv")
+    return StreamingResponse(trials_csv(plan, rows, result), media_type="text/csv")
 
 
 def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoice) -> bytes:
@@ -49,7 +62,7 @@ def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoi
     if job.result is None:
         raise Conflict(f"this solve has no answer to draw: it is {job.status}")
     if not isinstance(job.result, SolveResult):
-        return charts.chart(context.jobs.plan(job_id).request, job.result, format, choice)
+        return charts.chart(job.result, format, choice)
     request = SolveRequest.model_validate(job.request)
     instance = (
         draw(request.model) if request.model else context.instances.load(request.instance or "")
@@ -61,7 +74,7 @@ def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoi
 async def read_plot_svg(
     job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
 ) -> Response:
-    """A sweep's curves, heat map or thresholds; for a solve, its matrix as given and sorted."""
+    """A sweep's curves, heat map, thresholds or profile; a solve's matrix, as given and sorted."""
     image = await context.heavy(lambda: _image(context, job_id, "svg", choice))
     return Response(image, media_type="image/svg+xml")
 
@@ -73,3 +86,12 @@ async def read_plot_png(
     """The same picture as `plot.svg`."""
     image = await context.heavy(lambda: _image(context, job_id, "png", choice))
     return Response(image, media_type="image/png")
+
+
+@router.get("/plot.pdf", **_answers("application/pdf"))
+async def read_plot_pdf(
+    job_id: Id, context: Shared, choice: Annotated[_PlotQuery, Query()]
+) -> Response:
+    """The same picture as `plot.svg`, with its fonts, for a paper."""
+    image = await context.heavy(lambda: _image(context, job_id, "pdf", choice))
+    return Response(image, media_type="application/pdf")

@@ -33,7 +33,7 @@ _UPLOAD_BODY = {
         },
     },
 }
-_WRITABLE = ", ".join(name for name, format in FORMATS.items() if format.write)
+WRITABLE = ", ".join(name for name, format in FORMATS.items() if format.write)
 
 
 @router.post("", status_code=201, openapi_extra={"requestBody": _UPLOAD_BODY})
@@ -98,7 +98,7 @@ def delete_instance(instance_id: Id, context: Shared) -> None:
 async def download_instance(
     instance_id: Id,
     context: Shared,
-    format: Annotated[str, Query(description=f"One of {_WRITABLE}.")] = "dimacs",
+    format: Annotated[str, Query(description=f"One of {WRITABLE}.")] = "dimacs",
 ) -> Response:
     """The instance as a file. `dimacs`, `gset` and `mtx` number it in the order of its labels."""
     pieces = await context.heavy(

@@ -10,9 +10,10 @@ import jinja2
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from planted.plots.choices import default_metric
 from planted.problems import PROBLEMS
-from planted.specs.results import ENDED, SolveResult, SweepResult
-from planted.specs.sweeps import kind_of
+from planted.specs.results import ENDED, Job, SolveResult, SweepResult
+from planted.specs.sweeps import kind_of, parse_experiment
 from planted_service import wording
 from planted_service.web import access
 from planted_service.web.context import Cursor, Id, Shared
@@ -38,6 +39,8 @@ def _page(template: str, status: int = 200, **values: Any) -> Response:
 def _examples() -> list[dict[str, str]]:
     examples = []
     for file in (resources.files("planted_service.web") / "examples").iterdir():
+        if not file.name.endswith(".json"):
+            continue
         spec = json.loads(text := file.read_text(encoding="utf-8"))
         title = spec.get("title") or file.name.removesuffix(".json").replace("-", " ").capitalize()
         examples.append({"title": title, "kind": kind_of(spec), "text": text})
@@ -49,6 +52,17 @@ def home(context: Shared, cursor: Cursor = None) -> Response:
     jobs = context.jobs.page(before=cursor, limit=_JOBS_PER_PAGE)
     problems = sorted(PROBLEMS.values(), key=lambda problem: problem.data != "graph")
     return _page("home.html", page=jobs, examples=_examples(), problems=problems)
+
+
+def _join_commands(job: Job, request: Request) -> list[str]:
+    """For each external solver of a job."""
+    url = str(request.base_url).rstrip("/")
+    return [
+        shlex.join(
+            ["planted", "join", job.id, "--url", url, "--command", f"{name}=./solver {{file}}"]
+        )
+        for name in parse_experiment(job.request).externals
+    ]
 
 
 @router.get("/jobs/{job_id}")
@@ -69,10 +83,13 @@ def job_page(job_id: Id, request: Request, context: Shared) -> Response:
         metrics = [
             "rate",
             "time_to_solution",
+            *("gap" for point in job.result.points if point.gap is not None),
             *(name for p in job.result.points for name in p.means),
         ]
         values |= {"table": wording.table(job.result, job.request["metric"]), "has_picture": True}
-        values["metrics"] = list(dict.fromkeys([job.request["metric"], *metrics]))
+        values["metrics"] = list(dict.fromkeys([default_metric(job.result), *metrics]))
+        values["remarks"] = wording.remarks(job.result)
+        values["unclaimed"] = [] if job.status in ENDED else _join_commands(job, request)
     elif isinstance(job.result, SolveResult):
         values |= {"verdict": wording.verdict(job.result), "has_picture": "model" in job.request}
     if "instance" in job.request:

@@ -34,4 +34,4 @@ end
 call('ZREM', key('waiting'), id)
 local has_more = following < planned or call('EXISTS', key('job', id, 'redo')) == 1
 return {first, last, strikes, has_more and hint(id),
-  call('HMGET', job, 'kind', 'request', 'metrics', 'stage', 'stage_first', 'cause')}
+  call('HMGET', job, 'kind', 'request', 'metrics', 'files', 'stage', 'stage_first', 'cause')}

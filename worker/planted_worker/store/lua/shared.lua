@@ -12,6 +12,17 @@ local function field(id, name) return call('HGET', key('job', id), name) end
 local function number(id, name) return tonumber(field(id, name)) end
 local function count(name, amount) call('HINCRBYFLOAT', key('counters'), name, amount) end
 
+-- The items of a job's field that lists `instance` ids, or the places of `externals` or `paired`
+-- solvers.
+local function each(id, name) return string.gmatch(field(id, name) or '', '%S+') end
+
+-- The keys, beside a job's own, that hold its trials.
+local function trial_parts(id)
+  local parts = {'tallies', 'rows', 'bests', 'mishaps'}
+  for solver in each(id, 'paired') do parts[#parts + 1] = 'outcomes:' .. solver end
+  return parts
+end
+
 local function is_open(id)
   local status = field(id, 'status')
   return status == 'queued' or status == 'running'
@@ -66,11 +77,12 @@ local function finish(id, status, reason)
   count('reserved_bytes', -number(id, 'reserved_bytes'))
   count('jobs_' .. status, 1)
   count('job_seconds', now - number(id, 'created_at'))
-  local instance, lifetime = field(id, 'instance'), number(id, 'expires_in')
-  if instance then
+  for solver in each(id, 'externals') do call('UNLINK', key('job', id, 'claims', solver)) end
+  for instance in each(id, 'instance') do
     call('SREM', key('instance', instance, 'users'), id)
     purge_instance(instance)
   end
+  local lifetime = number(id, 'expires_in')
   if lifetime then
     call('HSET', job, 'expires_at', now + lifetime)
     call('ZADD', key('expiry'), now + lifetime, 'job:' .. id)
@@ -85,8 +97,8 @@ local function delete_job(id)
   if not field(id, 'status') then return 0 end
   call('ZREM', key('jobs', field(id, 'status'), field(id, 'kind')), id)
   if field(id, 'idempotency') then call('DEL', key('idempotency', field(id, 'idempotency'))) end
-  call('UNLINK', key('job', id), key('job', id, 'result'), key('job', id, 'tallies'),
-    key('job', id, 'rows'))
+  for _, part in ipairs(trial_parts(id)) do call('UNLINK', key('job', id, part)) end
+  call('UNLINK', key('job', id), key('job', id, 'result'))
   return 1
 end
 
@@ -125,6 +137,43 @@ local function reclaim(token, strikes, cause)
     for first = lease.first, lease.last - 1, step do
       redo(id, first, math.min(first + step, lease.last), 0)
     end
+  end
+  return hint_unless_waiting(id)
+end
+
+-- Add a batch of trials, whose first unit is `first`, to a sweep. ARGV[2] is its rows. Then come
+-- the outcomes of each solver in `given.paired`, and then pairs of a cell and its tally.
+local function add_trials(id, name, first)
+  call('HSET', key('job', id, 'rows'), name, ARGV[2])
+  local paired = given.paired or {}
+  for at, solver in ipairs(paired) do
+    call('SETRANGE', key('job', id, 'outcomes', solver), 2 * first, ARGV[2 + at])
+  end
+  for at = 3 + #paired, #ARGV, 2 do
+    local total, old = ARGV[at + 1], call('HGET', key('job', id, 'tallies'), ARGV[at])
+    if old then
+      local size = #old / 8
+      local layout = '<' .. string.rep('d', size)
+      local sums, more = {struct.unpack(layout, old)}, {struct.unpack(layout, total)}
+      for i = 1, size do sums[i] = sums[i] + more[i] end
+      total = struct.pack(layout, unpack(sums, 1, size))
+    end
+    call('HSET', key('job', id, 'tallies'), ARGV[at], total)
+  end
+  for cell, worth in pairs(given.bests or {}) do
+    call('ZADD', key('job', id, 'bests'), 'GT', worth, cell)
+  end
+end
+
+-- A stage is over once workers and external solvers have reported all of its units. Returns the
+-- message that asks for the next one, if there is one.
+local function close_stage_if_done(id)
+  if number(id, 'units') < number(id, 'planned') or (number(id, 'unanswered') or 0) > 0 then
+    return false
+  end
+  if field(id, 'is_last') == '1' then
+    finish(id, 'succeeded')
+    return false
   end
   return hint_unless_waiting(id)
 end

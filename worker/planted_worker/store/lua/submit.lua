@@ -13,20 +13,23 @@ if tonumber(call('HGET', key('counters'), 'open_jobs') or 0) >= given.max_open_j
 end
 if given.parent and field(given.parent, 'status') ~= 'succeeded' then return {'gone'} end
 
-local instance = given.record.instance
-if instance then
+for instance in string.gmatch(given.record.instance or '', '%S+') do
   local stored = call('HMGET', key('instance', instance), 'info', 'deleted')
   if not stored[1] or stored[2] then return {'gone'} end
-  call('SADD', key('instance', instance, 'users'), id)
 end
 
 call('HSET', job, 'created_at', now, 'sequence', call('INCR', key('sequence')), 'generation', 0,
   'stage_first', 0, 'planned', 0, 'next', 0, 'units', 0, 'trials', 0, 'inherited', 0,
   'timed_units', 0, 'seconds', 0)
 for name, value in pairs(given.record) do call('HSET', job, name, value) end
+for instance in each(id, 'instance') do call('SADD', key('instance', instance, 'users'), id) end
+for solver in each(id, 'externals') do
+  local units = given.parent and field(given.parent, 'planned:' .. solver) or 0
+  call('HSET', job, 'planned:' .. solver, units, 'next:' .. solver, units)
+end
 
 if given.parent then
-  for _, part in ipairs({'tallies', 'rows'}) do
+  for _, part in ipairs(trial_parts(id)) do
     call('COPY', key('job', given.parent, part), key('job', id, part))
   end
   local units, trials = field(given.parent, 'units'), field(given.parent, 'trials')

@@ -1,0 +1,3 @@
+"""The version that results record. The package takes its own from here."""
+
+VERSION = "0.2.0"

@@ -1,0 +1,92 @@
+"""Running an external solver in a process of its own, which is ended at the time limit."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from planted.core.errors import SolverFailed
+from planted.core.forked import Forked, ProcessDied
+from planted.external.solver import ExternalSolver
+from planted.specs.claims import Briefing, ClaimAnswer, latest_seconds
+
+if TYPE_CHECKING:
+    from planted.instance import TrialInstance
+
+_POLL_SECONDS = 0.1  # which is how soon a stop is heard
+_REPLY_SECONDS = 0.1  # beyond its time, for a solver's answer to be read and passed on
+_REPLY_SECONDS_PER_VARIABLE = 5e-6
+_MOST_FIRST_ERRORS = 10
+
+
+class Runner:
+    def __init__(self, solver: ExternalSolver[Any], folder: Path, *, is_isolated: bool) -> None:
+        """Files are written to `folder`. A function that is not isolated runs in this process,
+        where nothing can end it."""
+        self.solver = solver
+        self._folder = folder
+        self._is_isolated = is_isolated or solver.format is not None
+        self._process: Forked[tuple[Any, Briefing], ClaimAnswer] | None = None
+
+    def answer(
+        self,
+        given: "TrialInstance | Iterable[bytes]",
+        briefing: Briefing,
+        is_stopped: Callable[[], bool],
+    ) -> ClaimAnswer:
+        """`given` is a file in pieces, if the solver has a format. After a stop, ignore this."""
+        if not self._is_isolated:
+            return self.solver.solve(given, briefing)
+        if self._process is None:
+            self._process = Forked(lambda question: self.solver.solve(*question))
+        self._process.ask((self._saved(given) if isinstance(given, Iterable) else given, briefing))
+        began = time.perf_counter()
+        latest = latest_seconds(briefing.time_limit)
+        deadline = began + latest + _REPLY_SECONDS + _REPLY_SECONDS_PER_VARIABLE * briefing.n
+        while not is_stopped() and (left := deadline - time.perf_counter()) > 0:
+            if self._process.connection.poll(min(left, _POLL_SECONDS)):
+                try:
+                    return self._process.reply()
+                except ProcessDied as error:
+                    self.close()
+                    return ClaimAnswer(error=str(error), seconds=time.perf_counter() - began)
+        self.close()
+        return ClaimAnswer(error="it was ended at the time limit", seconds=latest)
+
+    def _saved(self, pieces: Iterable[bytes]) -> Path:
+        path = self._folder / f"instance-{os.getpid()}-{id(self)}.{self.solver.format}"
+        path.unlink(missing_ok=True)  # some file systems flush a file that is truncated
+        with path.open("wb") as file:
+            file.writelines(pieces)
+        return path
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.end()
+            self._process = None
+
+
+class FirstTrials:
+    """Tells a solver that is broken, and so gives nothing but errors, from one that only misses."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._reasons: list[str] = []
+        self.has_worked = False
+
+    @property
+    def is_broken(self) -> bool:
+        return len(self._reasons) >= _MOST_FIRST_ERRORS
+
+    def record(self, error: str | None) -> None:
+        """A timeout is no error. Raises `SolverFailed` at the tenth error, if all were errors."""
+        self.has_worked |= error is None
+        if self.has_worked or error is None:
+            return
+        self._reasons.append(error)
+        if self.is_broken:
+            raise SolverFailed(
+                f"{self._name} gave no answer in any of its first {_MOST_FIRST_ERRORS} trials:"
+                f" {self._reasons[0]}"
+            )
