@@ -77,7 +77,7 @@ def throughput(settings):
     rng, scale = np.random.default_rng(1), 0.3 if settings.quick else 1
     script = 100 / timed(lambda: [script_trial(rng, 1000, 50) for _ in range(100)])[0]
     tiny = {"model": TINY["model"], "solvers": ["degree"], "trials": int(150_000 * scale)}
-    bare, rates = tiny["trials"] / timed(lambda: planted.sweep(**tiny))[0], []
+    bare, rates = tiny["trials"] / timed(lambda: planted.sweep(**tiny, workers=1))[0], []
     for workers in (1, 2):
         with serving(workers) as (api, _):
             rates.append(tiny["trials"] / timed(lambda: finish(api, "sweep", **tiny))[0])

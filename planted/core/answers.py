@@ -65,12 +65,20 @@ class Subset(AnswerKind):
         return names(answer)
 
     def from_user(self, given: list[str], n: int, names: Names) -> Int32s:
-        number_of = {name: vertex for vertex, name in enumerate(names(np.arange(n)))}
+        number_of = _numbers(given, n, names)
         if unknown := [name for name in given if name not in number_of]:
             raise InvalidInput(f"vertices: no vertex is named {unknown[0]!r:.60}")
         if len(set(given)) < len(given):
             raise InvalidInput("vertices: a name is repeated")
         return np.array(sorted(number_of[name] for name in given), np.int32)
+
+
+def _numbers(given: list[str], n: int, names: Names) -> dict[str, int]:
+    """Vertices by name. Most are named by their numbers from 1, and then need no search."""
+    guesses = [int(name) - 1 for name in given if name.isdecimal() and len(name) <= len(str(n))]
+    if all(0 <= vertex < n for vertex in guesses) and names(np.array(guesses, int)) == given:
+        return dict(zip(given, guesses, strict=True))
+    return {name: vertex for vertex, name in enumerate(names(np.arange(n)))}
 
 
 ANSWER_KINDS = {"spins": Spins(), "subset": Subset()}

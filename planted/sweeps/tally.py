@@ -54,13 +54,17 @@ def count(rows: Doubles, rivals: int, names: Sequence[str]) -> Tallies:
     if not len(rows):
         return {}
     metrics = rows[:, FIRST_METRIC:]
-    won = np.nan_to_num(metrics[:, names.index("success")])
+    is_known = ~np.isnan(metrics)
+    known = np.where(is_known, metrics, 0)
+    won = known[:, names.index("success")]
     wins = won[:, None] * (1 - np.repeat(won.reshape(-1, rivals), rivals, axis=0))
-    known = np.nan_to_num(metrics)
-    sums = np.concatenate([~np.isnan(metrics)[..., None], _limbs(known), _limbs(known**2)], axis=2)
+    sums = np.concatenate([is_known[..., None], *_limbs(np.stack([known, known**2]))], axis=2)
     each = np.column_stack(
         [np.ones(len(rows)), rows[:, TIMEOUT], wins, sums.reshape(len(rows), -1)]
     )
+    if len(rows) == 1:  # as each claim's answer is
+        point, solver, value = rows[0, :SEED].tolist()
+        return {(int(point), int(solver), value): each[0]}
     order = np.lexsort(rows[:, :SEED].T)
     cells = rows[order, :SEED]
     firsts = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])

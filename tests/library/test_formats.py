@@ -17,6 +17,7 @@ import planted
 from planted import archive
 from planted.data.graph import graph_from_pairs
 from planted.formats.registry import FORMATS
+from planted.formats.writing import numbered_lines
 from planted.instance import Instance
 
 PATH = (["1", "2", "3"], [(["1", "2"], 2.5), (["2", "3"], -1)])
@@ -416,3 +417,13 @@ def test_frames_and_igraph_keep_their_names():
     with pytest.raises(planted.InvalidInput, match="'r', 'km'"):
         planted.read(graph, "maxcut")
     assert edges(planted.read(graph, "maxcut", weight="km", labels="id")) == "0-1:3 1-2:4"
+
+
+def test_whole_numbers_are_written_as_python_writes_them():
+    weights = np.array([0, -1, 9, 10, -99, 100, 10**15, -(10**15)], float)
+    pairs = np.array([[0, 8], [9, 98], [99, 19_999_999], [5, 5]] * 2, np.int32)
+    rows = zip(pairs + 1, weights.astype(int), strict=True)
+    assert numbered_lines("e ", pairs, weights).decode() == "".join(
+        f"e {u} {v} {w}\n" for (u, v), w in rows
+    )
+    assert numbered_lines("", pairs[:0], None) == b""

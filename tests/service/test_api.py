@@ -265,7 +265,9 @@ def test_every_operation_is_described_and_its_example_runs(api, method, path, op
         claims = until(lambda: api.create(f"/v1/jobs/{job['id']}/claims", solver="mine")["claims"])
         path = path.format(job_id=job["id"], claim_id=claims[0]["id"])
     elif "thresholds" in path:
-        job = api.submit("threshold", model=SWEEP["model"], vary="k", range=[50, 60])
+        job = api.submit(
+            "threshold", model={"problem": "clique", "n": 60}, vary="k", range=[50, 60]
+        )
         path = path.format(job_id=job["id"])
     elif "{job_id}" in path:
         path = path.format(job_id=api.ended(api.submit("sweep", **SWEEP | {"trials": 2}))["id"])

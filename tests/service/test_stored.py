@@ -75,7 +75,7 @@ def test_an_upgrade_survives_being_cut_off_and_keeps_each_rule(processes, monkey
 
     monkeypatch.setitem(migrations._UPGRADES, 1, dies_at_the_fifth)
     with pytest.raises(SystemExit):
-        database.wait_until_fit(migrations.upgrade)
+        database.wait_until_fit(migrations.upgrade, lambda: until(lambda: server.poll() is None, 1))
     assert int(database.redis.get("planted:format")) == FORMAT  # which an old release refuses
     processes.kill(server)
 

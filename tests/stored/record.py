@@ -5,6 +5,7 @@ to the sample's name.
 """
 
 import json
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -99,8 +100,7 @@ def anonymous(member):
 
 
 def write_sample(folder, path):
-    """Only Redis's log of commands, which any version reads. Its snapshot, which is empty here,
-    opens in no version older than the one that wrote it."""
+    """Only Redis's log of commands. Its snapshot is empty here, and is bound to a version."""
     logs = folder / "data/redis/appendonlydir"
     (logs / "appendonly.aof.1.base.rdb").unlink()
     (logs / "appendonly.aof.manifest").write_text("file appendonly.aof.1.incr.aof seq 1 type i\n")
@@ -110,6 +110,8 @@ def write_sample(folder, path):
 
 
 if __name__ == "__main__":
+    if b"v=7.0." not in subprocess.check_output(["redis-server", "--version"]):
+        sys.exit("record with Redis 7.0: a later one logs commands that it cannot read")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with Processes(folder) as processes:

@@ -7,6 +7,7 @@ expired it is handed out again under the same id.
 import functools
 import json
 import re
+from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,15 +31,23 @@ from planted_worker.store.trials import commit_arguments
 
 _ID = re.compile(r"([0-9a-f]{24})-(0|[1-9][0-9]?)-(0|[1-9][0-9]{0,8})")
 _CACHED_JOBS = 32
+_RECALLED_CLAIMS = 1024
+_TINY_BYTES = 2**16  # a dense graph of about 200 vertices
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpenClaim:
     job: str
     solver: int
     unit: int
     plan: Plan
     trial: Trial
+    drawn: Instance | None = None  # if it is tiny
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether drawing and writing it takes about as long as handing that to a thread would."""
+        return not self.plan.files and self.trial.setup.working_bytes <= _TINY_BYTES
 
     @property
     def id(self) -> str:
@@ -65,6 +74,7 @@ class ClaimStore:
         self._instances = instances
         self._plan = functools.lru_cache(_CACHED_JOBS)(jobs.plan)
         self._stage = functools.lru_cache(_CACHED_JOBS)(self._read_stage)
+        self._handed_out: OrderedDict[str, OpenClaim] = OrderedDict()
 
     def take(self, job_id: str, request: ClaimRequest) -> Claims:
         plan = self._plan(job_id)
@@ -85,13 +95,21 @@ class ClaimStore:
         if status is None:
             raise NotFound(f"there is no job {job_id}")
         try:
-            claims = [
-                self._claim(job_id, solver, int(unit), int(lease[0])).describe(lease[1])
-                for unit in units
-            ]
+            claims = [self._claim(job_id, solver, int(unit), int(lease[0])) for unit in units]
         except Conflict:  # late answers, or a cancel, have closed them just now
             claims = []
-        return Claims(status=status.decode(), claims=claims)
+        for claim in claims:
+            if claim.is_tiny:  # several times quicker in a row than one in each request
+                claim.drawn = self._instance(claim)
+            self._handed_out[claim.id] = claim
+            if len(self._handed_out) > _RECALLED_CLAIMS:
+                self._handed_out.popitem(last=False)
+        return Claims(status=status.decode(), claims=[each.describe(lease[1]) for each in claims])
+
+    def recall(self, claim_id: str) -> OpenClaim | None:
+        """One that this process has just handed out, without asking Redis. If it has closed since,
+        its file is still right, and its answer is refused when it is committed."""
+        return self._handed_out.get(claim_id)
 
     def open(self, claim_id: str) -> OpenClaim:
         if not (parts := _ID.fullmatch(claim_id)):
@@ -122,7 +140,7 @@ class ClaimStore:
 
     def file(self, claim: OpenClaim, format: str) -> Iterator[bytes]:
         """The bare data, numbered from 1."""
-        instance = Trials(claim.plan, self._instances.load_for_job).instance(claim.trial)
+        instance = self._instance(claim)
         bare = Instance(instance.problem, instance.data)
         return (
             iter([bytes(archive.pack(bare))]) if format == PACKED else write_instance(bare, format)
@@ -132,14 +150,19 @@ class ClaimStore:
         """One that does not fit the instance raises `InvalidInput`, and leaves the claim open."""
         trials = Trials(claim.plan, self._instances.load_for_job)
         trial = claim.trial
-        row, reason = trials.judge(trial, claim.solver, trials.instance(trial), answer)
+        row, reason = trials.judge(trial, claim.solver, self._instance(claim), answer)
         binary, named = commit_arguments(claim.plan, np.array([row], float), [claim.solver])
         if reason is not None:
             mishap = Mishap(claim.unit, claim.solver, trial.point, trial.value, reason)
             named |= {"mishap": json.dumps(mishap), "kept_mishaps": KEPT_MISHAPS}
-        if not (reply := self._database.run("answer_claim", *binary, **claim.place, **named)):
+        reply = self._database.run("answer_claim", *binary, **claim.place, **named)
+        self._handed_out.pop(claim.id, None)
+        if not reply:
             raise _closed()
         self._send(reply[0])
+
+    def _instance(self, claim: OpenClaim) -> Instance:
+        return claim.drawn or Trials(claim.plan, self._instances.load_for_job).instance(claim.trial)
 
     def renew(self, claim: OpenClaim) -> Claim:
         return claim.describe(self._last(claim, claim.plan.request.time_limit + SPARE_SECONDS))

@@ -38,9 +38,13 @@ async def download_claim(
 ) -> Response:
     """A claim's instance, numbered from 1. Nothing in it, or in its order, tells the truth."""
     claims = context.store.claims
-    claim = await run_in_threadpool(claims.open, claim_id)
+    claim = claims.recall(claim_id) or await run_in_threadpool(claims.open, claim_id)
     if claim.trial.setup.working_bytes <= LIGHT_BYTES:
-        file = await run_in_threadpool(lambda: b"".join(claims.file(claim, format)))
+
+        def whole_file() -> bytes:
+            return b"".join(claims.file(claim, format))
+
+        file = whole_file() if claim.is_tiny else await run_in_threadpool(whole_file)
         return Response(file, media_type="text/plain")
     pieces = await context.heavy(lambda: claims.file(claim, format))
     return StreamingResponse(pieces, media_type="text/plain")
@@ -57,7 +61,7 @@ async def answer_claim(
     A malformed answer gets 422, and may be sent again.
     """
     claims = context.store.claims
-    claim = await run_in_threadpool(claims.open, claim_id)
+    claim = claims.recall(claim_id) or await run_in_threadpool(claims.open, claim_id)
     await context.heavy(lambda: claims.answer(claim, body), claim.trial.setup.working_bytes)
 
 
