@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import subprocess
 import tempfile
 
@@ -27,10 +28,11 @@ def model(n):
 
 
 def rates(run, trials, settings):
-    """Trials a second at each size. The larger gets a tenth of the trials."""
+    """Trials a second at each size, in the best of three runs. The larger has a tenth as many."""
     counts = [max(trials // share // (5 if settings.quick else 1), 10) for share in (1, 10)]
-    run(SIZES[0], 4)  # so that nothing is still to be loaded
-    return [count / timed(lambda: run(n, count))[0] for n, count in zip(SIZES, counts, strict=True)]
+    return [
+        count / timed(lambda: run(n, count), 3)[0] for n, count in zip(SIZES, counts, strict=True)
+    ]
 
 
 def row(what, run, trials, settings):
@@ -56,8 +58,8 @@ def functions(settings):
         def joblib(n, trials):
             Parallel(workers)(delayed(script_trial)(n, seed) for seed in range(trials))
 
-        yield row(f"a function, `workers={workers}`", ours, 10_000, settings)
-        yield row(f"a joblib loop of numpy, `n_jobs={workers}`", joblib, 10_000, settings)
+        yield row(f"a function, `workers={workers}`", ours, 5000, settings)
+        yield row(f"a joblib loop of numpy, `n_jobs={workers}`", joblib, 5000, settings)
 
 
 def commands(settings):
@@ -70,8 +72,11 @@ def commands(settings):
         for _ in range(trials):
             subprocess.run(ECHO, capture_output=True, check=True)
 
-    start = 1 / rates(bare, 1000, settings)[0]
-    extra = [span(1 / rate - start) for rate in rates(ours, 1000, settings)]
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    start = 1 / rates(bare, 500, settings)[0]
+    extra = [span(1 / rate - start) for rate in rates(ours, 500, settings)]
+    os.sched_setaffinity(0, cores)
     yield [f"a command on one core, beyond the {span(start)} that starting it takes", *extra]
 
 
@@ -108,32 +113,30 @@ def claims(settings):
                 words = ["planted", "sweep", spec.name, "--url", api.url, "--command", "x=echo 1"]
                 subprocess.run(words, env=environment(), capture_output=True, check=True)
 
-        yield row("claims over HTTP, on one connection of `http.client`", by_hand, 1000, settings)
-        yield row("a function through `Client`, `workers=1`", function, 1000, settings)
+        yield row(
+            "claims over HTTP on one connection, with two requests for each", by_hand, 500, settings
+        )
+        yield row("a function through `Client`, `workers=1`", function, 2000, settings)
         yield row("`planted sweep --url --command`, with its start", command_line, 1000, settings)
 
 
 def order_of_solvers(settings):
-    """A solver's mean time when it is listed first, over that when it is listed last."""
-    for name, fields, solvers in [
-        (
-            "`bp` on 2XOR",
-            {"problem": "xor", "arity": 2, "degree": 10, "q": 0.1},
-            ["bp", "alg_2lin"],
-        ),
-        ("`bp` on a bisection", {"problem": "bisection", "a": 9, "b": 1}, ["bp", "spectral"]),
+    def median_seconds(model, solvers):
+        result = planted.sweep(model=model, solvers=solvers, trials=300, seed=1)
+        return np.median([row["seconds"] for row in result.trial_rows() if row["solver"] == "bp"])
+
+    for name, fields, other in [
+        ("2XOR", {"problem": "xor", "arity": 2, "degree": 10, "q": 0.1}, "alg_2lin"),
+        ("a bisection", {"problem": "bisection", "a": 9, "b": 1}, "spectral"),
     ]:
         ratios = []
-        for n in SIZES:
-            request = {
-                "model": fields | {"n": n},
-                "trials": 50 if settings.quick else 500,
-                "seed": 1,
-            }
-            first = planted.sweep(**request, solvers=solvers).points[0]
-            last = planted.sweep(**request, solvers=solvers[::-1]).points[1]
-            ratios.append(f"{first.means['seconds'] / last.means['seconds']:.2f}")
-        yield [f"{name}: its time listed first, over its time listed last", *ratios]
+        for model in (fields | {"n": n} for n in SIZES):
+            runs = [
+                median_seconds(model, ["bp", other]) / median_seconds(model, [other, "bp"])
+                for _ in range(5)
+            ]
+            ratios.append(f"{np.median(runs):.2f}")
+        yield [f"the median time of `bp` on {name}, listed first over listed last", *ratios]
 
 
 CASES = [functions, commands, claims, order_of_solvers]

@@ -1,5 +1,6 @@
 """Running the user's own solvers on a service's job: claim, fetch, solve and answer."""
 
+import base64
 import contextlib
 import tempfile
 import threading
@@ -16,7 +17,7 @@ from planted.core.forked import single_threaded, worker_count
 from planted.external import output
 from planted.external.choices import Externals
 from planted.external.runner import FirstTrials, Runner
-from planted.specs.claims import PACKED, SPARE_SECONDS, Claim, ClaimAnswer, Claims
+from planted.specs.claims import PACKED, SPARE_SECONDS, Answers, Claim, ClaimAnswer, Claims, Receipt
 from planted.specs.results import ENDED
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ _MOST_HELD_SECONDS = 60  # of time limits at once, for which a lost machine hold
 _FIRST_PAUSE_SECONDS = 0.005  # while no claim is free; it doubles
 _LONGEST_PAUSE_SECONDS = 0.5
 _CLOSED = 409
-_MALFORMED = 422
 
 
 class _Probation:
@@ -39,12 +39,14 @@ class _Probation:
         self._held: dict[str, ClaimAnswer] = {}
         self._lock = threading.Lock()
 
-    def record(self, claim: Claim, error: ClaimAnswer | None) -> dict[str, ClaimAnswer]:
+    def record(self, errors: dict[str, ClaimAnswer], *, has_worked: bool) -> dict[str, ClaimAnswer]:
         """Returns the errors that may now be sent, by their claims."""
         with self._lock:
-            if error:
-                self._held[claim.id] = error
-            self._first_trials.record(error.error if error else None)
+            self._held |= errors
+            if has_worked:
+                self._first_trials.record(None)
+            for answer in errors.values():
+                self._first_trials.record(answer.error)
         return self.take_held() if self._first_trials.has_worked else {}
 
     def take_held(self, *, unless_broken: bool = True) -> dict[str, ClaimAnswer]:
@@ -95,6 +97,7 @@ class Joining:
                 is_idle = True
                 for runner in runners:
                     request = {"solver": runner.solver.name, "count": counts[runner]}
+                    request["format"] = runner.solver.format or PACKED
                     reply = self._call("POST", f"/jobs/{self._job_id}/claims", json=request)
                     taken = parsed(Claims, reply)
                     if taken.status in ENDED:
@@ -103,7 +106,7 @@ class Joining:
                         counts[runner] = self._run_claims(runner, taken.claims)
                         is_idle = False
                     else:  # the job may be waiting for just these
-                        self._send_all(self._probations[runner.solver.name].take_held())
+                        self._send(self._probations[runner.solver.name].take_held())
                 pause = min(2 * pause, _LONGEST_PAUSE_SECONDS) if is_idle else _FIRST_PAUSE_SECONDS
                 self._stop.wait(pause if is_idle else 0)
         except BaseException:
@@ -118,17 +121,23 @@ class Joining:
         began = time.monotonic()
         time_limit = claims[0].time_limit
         unanswered = [claim.id for claim in claims]
+        answers: dict[str, ClaimAnswer] = {}
         try:
             for place, claim in enumerate(claims):
                 given = self._fetch(claim, runner.solver.format)
                 if time.monotonic() - began > place * time_limit + SPARE_SECONDS / 2:
                     self._if_open("POST", f"/claims/{claim.id}/renew")
                 if given is not None:
-                    answer = runner.answer(given, claim, self._stop.is_set)
+                    answer = runner.answer(
+                        given, claim.model_copy(update={"file": None}), self._stop.is_set
+                    )
                     if self._stop.is_set():
                         break
-                    self._report(runner.solver.name, claim, answer)
-                unanswered.remove(claim.id)
+                    answers[claim.id] = answer
+                if claim is claims[-1] or time.monotonic() - began > _BATCH_SECONDS:
+                    self._report(runner.solver.name, answers, time_limit)
+                    answers = {}
+                    unanswered = [later.id for later in claims[place + 1 :]]
         finally:
             self._release(unanswered)
         fitting = len(claims) * _BATCH_SECONDS / (time.monotonic() - began)
@@ -136,32 +145,33 @@ class Joining:
         return max(1, int(min(fitting, most)))
 
     def _fetch(self, claim: Claim, format: str | None) -> "TrialInstance | list[bytes] | None":
-        file = self._if_open("GET", f"/claims/{claim.id}/file", format=format or PACKED)
+        if claim.file is None:
+            file = self._if_open("GET", f"/claims/{claim.id}/file", format=format or PACKED)
+        else:
+            file = claim.file.encode() if format else base64.b64decode(claim.file)
         if file is None:
             return None
         return [file] if format else _unpack(file, claim)
 
-    def _report(self, name: str, claim: Claim, answer: ClaimAnswer) -> None:
-        if not answer.is_error(claim.time_limit):
-            try:
-                self._send_all({claim.id: answer})
-            except ServiceError as error:
-                if error.status != _MALFORMED:
-                    raise
-                answer = output.unreadable(error, answer.seconds)
-                if not answer.is_error(claim.time_limit):
-                    self._send_all({claim.id: answer})
-        error_answer = answer if answer.is_error(claim.time_limit) else None
-        self._send_all(self._probations[name].record(claim, error_answer))
+    def _report(self, name: str, answers: dict[str, ClaimAnswer], time_limit: float) -> None:
+        """An answer that the service finds malformed becomes an error."""
+        errors = {claim: each for claim, each in answers.items() if each.is_error(time_limit)}
+        sound = {claim: each for claim, each in answers.items() if claim not in errors}
+        for claim, reason in self._send(sound).items():
+            errors[claim] = output.unreadable(reason, answers[claim].seconds)
+        self._send(self._probations[name].record(errors, has_worked=len(errors) < len(answers)))
 
-    def _send_all(self, answers: dict[str, ClaimAnswer]) -> None:
-        for claim_id, answer in answers.items():
-            self._if_open("POST", f"/claims/{claim_id}/answer", answer.model_dump())
+    def _send(self, answers: dict[str, ClaimAnswer]) -> dict[str, str]:
+        """Returns why any were malformed."""
+        if not answers:
+            return {}
+        reply = self._call("POST", "/claims/answers", json=Answers(answers=answers).model_dump())
+        return parsed(Receipt, reply).malformed
 
-    def _if_open(self, method: str, path: str, body: object = None, **query: str) -> bytes | None:
+    def _if_open(self, method: str, path: str, **query: str) -> bytes | None:
         """Nothing, if the claim has been answered, by another machine or by a try of our own."""
         try:
-            return self._call(method, path, json=body, params=query).content
+            return self._call(method, path, params=query).content
         except ServiceError as error:
             if error.status != _CLOSED:
                 raise

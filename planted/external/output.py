@@ -116,5 +116,5 @@ def _answer(values: list[Any], briefing: Briefing, seconds: float) -> ClaimAnswe
     return parse(ClaimAnswer, fields | {"seconds": seconds})
 
 
-def unreadable(error: Exception, seconds: float | None) -> ClaimAnswer:
+def unreadable(error: Exception | str, seconds: float | None) -> ClaimAnswer:
     return ClaimAnswer(error=f"its answer could not be read: {error}", seconds=seconds)

@@ -10,7 +10,8 @@ from planted.core.spec import Name, NonNegative, Number, Spec, omitted
 from planted.specs.names import ProblemName
 from planted.specs.results import Status
 
-PACKED = "npz"  # the format in which Python's client fetches an instance: see `planted.archive`
+# The format in which Python's client fetches an instance: see `planted.archive`. In JSON, base64.
+PACKED = "npz"
 SPARE_SECONDS = 10  # that a claim lasts beyond its time limits, for fetching and answering
 
 # A solver that stops itself at the time limit needs a moment to start, and to print its answer.
@@ -40,12 +41,16 @@ class Claim(Briefing):
     id: str
     expires_at: datetime
     """From then on it goes to the next who asks, unless it has been renewed."""
+    file: str | None = omitted()
+    """If a `format` was asked for, and the instance is tiny. Otherwise fetch it."""
 
 
 class ClaimRequest(Spec):
     solver: Name
     """One of the job's external solvers."""
     count: int = Field(1, ge=1, le=limits.CLAIMS_AT_ONCE)
+    format: Name | None = None
+    """In which the files of tiny instances come with their claims, which spares a request each."""
 
 
 class Claims(Spec):
@@ -78,3 +83,17 @@ class ClaimAnswer(Spec):
 
     def is_error(self, time_limit: float) -> bool:
         return self.error is not None and not self.is_timeout(time_limit)
+
+
+class Answers(Spec):
+    answers: dict[Name, ClaimAnswer] = Field(max_length=limits.CLAIMS_AT_ONCE)
+    """By the ids of their claims."""
+
+
+class Receipt(Spec):
+    """Every answer that is in neither list has been counted."""
+
+    malformed: dict[str, str]
+    """The reason, by the claim's id. These may be sent again."""
+    closed: list[str]
+    """Claims that are not open, most often since they have been answered."""

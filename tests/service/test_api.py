@@ -260,7 +260,7 @@ def operations():
 )
 def test_every_operation_is_described_and_its_example_runs(api, method, path, operation):
     assert operation["description"]
-    if "claim" in path:
+    if "{claim_id}" in path or path.endswith("/claims"):
         job = api.submit("sweep", model=TINY["model"], solvers=[{"external": "mine"}], trials=1)
         claims = until(lambda: api.create(f"/v1/jobs/{job['id']}/claims", solver="mine")["claims"])
         path = path.format(job_id=job["id"], claim_id=claims[0]["id"])

@@ -76,6 +76,22 @@ def test_the_first_answer_stands_and_a_malformed_one_may_be_sent_again(api):
     }
 
 
+def test_tiny_files_come_with_their_claims_and_answers_go_together(api):
+    job = api.submit("sweep", **ONE | {"grid": {"n": [120, 121, 500]}}, trials=1)
+    path = f"/v1/jobs/{job['id']}/claims"
+    tiny, other, large = until(
+        lambda: api.create(path, solver="mine", count=3, format="mtx")["claims"]
+    )
+    assert tiny["file"] == api.get(f"/v1/claims/{tiny['id']}/file?format=mtx").text
+    assert "file" not in large
+    answers = {tiny["id"]: {"vertices": solution(api, tiny)}, large["id"]: {"error": "too large"}}
+    receipt = api.create("/v1/claims/answers", answers=answers | {other["id"]: {"vertices": ["0"]}})
+    assert receipt == {"malformed": {other["id"]: "vertices: no vertex is named '0'"}, "closed": []}
+    receipt = api.create("/v1/claims/answers", answers=answers | {other["id"]: {"vertices": []}})
+    assert receipt == {"malformed": {}, "closed": list(answers)}
+    assert [point["rate"] for point in api.finish(job)["points"]] == [1, 0, 0]
+
+
 def test_times_are_the_users_word(api):
     job = api.submit("sweep", **ONE | {"model": CLIQUE, "grid": {"k": [70, 71, 72, 73]}}, trials=1)
     for claim, seconds in zip(take(api, job, 4), [None, 9, 10.5, 12], strict=True):

@@ -30,7 +30,9 @@ class Gate:
     def _body_limit(self, path: str) -> int:
         if path == "/v1/instances":
             return self._settings.max_upload_bytes
-        return limits.ANSWER_BYTES if path.endswith(("/score", "/answer")) else _JSON_BYTES
+        return (
+            limits.ANSWER_BYTES if path.endswith(("/score", "/answer", "/answers")) else _JSON_BYTES
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -4,11 +4,12 @@ A claim's id names its job, solver and unit. It stays open until its first answe
 expired it is handed out again under the same id.
 """
 
+import base64
 import functools
 import json
 import re
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,21 @@ from planted import archive
 from planted.core.errors import InvalidInput
 from planted.formats import write_instance
 from planted.instance import Instance
-from planted.specs.claims import PACKED, SPARE_SECONDS, Claim, ClaimAnswer, ClaimRequest, Claims
+from planted.specs.claims import (
+    PACKED,
+    SPARE_SECONDS,
+    Answers,
+    Claim,
+    ClaimAnswer,
+    ClaimRequest,
+    Claims,
+    Receipt,
+)
 from planted.sweeps.plan import Plan, Stage
 from planted.sweeps.setups import Trial
 from planted.sweeps.totals import KEPT_MISHAPS, Mishap
 from planted.sweeps.trials import Trials
-from planted_worker.store.database import Database, key
+from planted_worker.store.database import Arguments, Database, key
 from planted_worker.store.instances import Instances
 from planted_worker.store.jobs import Jobs
 from planted_worker.store.lanes import Send
@@ -58,9 +68,9 @@ class OpenClaim:
         """As scripts take it."""
         return {"job": self.job, "solver": self.solver, "unit": self.unit}
 
-    def describe(self, expires_at: bytes) -> Claim:
+    def describe(self, expires_at: bytes, file: str | None = None) -> Claim:
         briefing = self.trial.briefing(self.plan.request.time_limit)
-        return Claim(**dict(briefing), id=self.id, expires_at=float(expires_at))
+        return Claim(**dict(briefing), id=self.id, expires_at=float(expires_at), file=file)
 
 
 def _closed() -> Conflict:
@@ -104,7 +114,17 @@ class ClaimStore:
             self._handed_out[claim.id] = claim
             if len(self._handed_out) > _RECALLED_CLAIMS:
                 self._handed_out.popitem(last=False)
-        return Claims(status=status.decode(), claims=[each.describe(lease[1]) for each in claims])
+        described = [each.describe(lease[1], self._inline(each, request.format)) for each in claims]
+        return Claims(status=status.decode(), claims=described)
+
+    def _inline(self, claim: OpenClaim, format: str | None) -> str | None:
+        if format is None or not claim.is_tiny:
+            return None
+        try:
+            file = b"".join(self.file(claim, format))
+        except InvalidInput:  # fetching it will say why, and the claim can then be handed back
+            return None
+        return (base64.b64encode(file) if format == PACKED else file).decode()
 
     def recall(self, claim_id: str) -> OpenClaim | None:
         """One that this process has just handed out, without asking Redis. If it has closed since,
@@ -148,18 +168,45 @@ class ClaimStore:
 
     def answer(self, claim: OpenClaim, answer: ClaimAnswer) -> None:
         """One that does not fit the instance raises `InvalidInput`, and leaves the claim open."""
-        trials = Trials(claim.plan, self._instances.load_for_job)
+        if self._commit({claim.id: self._scored(claim, answer)}):
+            raise _closed()
+
+    def answer_all(self, answers: Answers) -> Receipt:
+        scored = {}
+        malformed = {}
+        closed = []
+        for claim_id, answer in answers.answers.items():
+            try:
+                scored[claim_id] = self._scored(
+                    self.recall(claim_id) or self.open(claim_id), answer
+                )
+            except InvalidInput as error:
+                malformed[claim_id] = str(error)
+            except (Conflict, NotFound):
+                closed.append(claim_id)
+        return Receipt(malformed=malformed, closed=closed + self._commit(scored))
+
+    def _scored(self, claim: OpenClaim, answer: ClaimAnswer) -> Arguments:
         trial = claim.trial
+        trials = Trials(claim.plan, self._instances.load_for_job)
         row, reason = trials.judge(trial, claim.solver, self._instance(claim), answer)
         binary, named = commit_arguments(claim.plan, np.array([row], float), [claim.solver])
         if reason is not None:
             mishap = Mishap(claim.unit, claim.solver, trial.point, trial.value, reason)
             named |= {"mishap": json.dumps(mishap), "kept_mishaps": KEPT_MISHAPS}
-        reply = self._database.run("answer_claim", *binary, **claim.place, **named)
-        self._handed_out.pop(claim.id, None)
-        if not reply:
-            raise _closed()
-        self._send(reply[0])
+        return binary, named | claim.place
+
+    def _commit(self, scored: dict[str, Arguments]) -> list[str]:
+        """Returns the claims that were no longer open."""
+        replies = self._database.run_each("answer_claim", list(scored.values()))
+        for claim_id, reply in zip(scored, replies, strict=True):
+            self._handed_out.pop(claim_id, None)
+            self._send(reply and reply[0])
+        return [claim_id for claim_id, reply in zip(scored, replies, strict=True) if not reply]
+
+    def are_tiny(self, claim_ids: Iterable[str]) -> bool:
+        """As far as is known without asking Redis."""
+        return all(claim and claim.is_tiny for claim in map(self.recall, claim_ids))
 
     def _instance(self, claim: OpenClaim) -> Instance:
         return claim.drawn or Trials(claim.plan, self._instances.load_for_job).instance(claim.trial)

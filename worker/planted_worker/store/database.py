@@ -7,7 +7,7 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -19,6 +19,7 @@ from planted_worker.store.refusals import NotFound, StorageFull, UnfitRedis
 
 FORMAT = 2  # of everything stored; tests/stored holds a sample of each that must always open
 OUTAGE = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
+Arguments = tuple[list[bytes | str], dict[str, Any]]  # of a script: binary, and named
 
 _OLDEST_REDIS = 7  # the first whose scripts can ask to run when it is full
 _USABLE_SHARE = 0.8  # of Redis's own limit, at which it would refuse even messages
@@ -48,6 +49,11 @@ def _source(name: str) -> str:
     return (folder / "shared.lua").read_text() + (folder / f"{name}.lua").read_text()
 
 
+def _encoded(binary: Sequence[bytes | str], given: Mapping[str, object]) -> list[bytes | str]:
+    present = {name: value for name, value in given.items() if value is not None}
+    return [json.dumps(present), *binary]
+
+
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -60,8 +66,16 @@ class Database:
 
     def run(self, script: str, *binary: bytes | str, **given: object) -> Any:
         """Run lua/<script>.lua, atomically."""
-        present = {name: value for name, value in given.items() if value is not None}
-        return self._script(script)(args=[json.dumps(present), *binary])
+        return self._script(script)(args=_encoded(binary, given))
+
+    def run_each(self, script: str, calls: Sequence[Arguments]) -> list[Any]:
+        """Run it several times in one round trip, and so with one write to the disk."""
+        if len(calls) == 1:  # a pipeline first asks whether Redis has the script
+            return [self._script(script)(args=_encoded(*calls[0]))]
+        with self.redis.pipeline(transaction=False) as batch:
+            for call in calls:
+                self._script(script)(args=_encoded(*call), client=batch)
+            return list(batch.execute())
 
     def wait_until_fit(
         self,
@@ -82,6 +96,8 @@ class Database:
 
     def _check_fitness(self) -> None:
         info = self.redis.info()
+        if info["loading"]:  # until it has done so, it says that it keeps no log
+            raise redis.BusyLoadingError("Redis is loading its data")
         if int(str(info["redis_version"]).split(".")[0]) < _OLDEST_REDIS:
             raise UnfitRedis(
                 f"Redis {info['redis_version']} is too old; version {_OLDEST_REDIS} is needed"

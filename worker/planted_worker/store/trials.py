@@ -16,7 +16,7 @@ from planted.specs.sweeps import SweepRequest, ThresholdRequest
 from planted.sweeps import pairing, tally
 from planted.sweeps.plan import Plan
 from planted.sweeps.totals import Mishap, Totals, bests_of
-from planted_worker.store.database import key
+from planted_worker.store.database import Arguments, key
 from planted_worker.store.refusals import NotFound
 
 PLAN_FIELDS = ("kind", "request", "metrics", "files")
@@ -52,10 +52,8 @@ def _is_paired_late(plan: Plan) -> bool:
     return bool(plan.request.externals) and plan.rivals > 1
 
 
-def commit_arguments(
-    plan: Plan, rows: Doubles, solvers: Sequence[int]
-) -> tuple[list[bytes | str], dict[str, Any]]:
-    """What Lua's `add_trials` takes for these solvers' rows: binary arguments, and named ones."""
+def commit_arguments(plan: Plan, rows: Doubles, solvers: Sequence[int]) -> Arguments:
+    """What Lua's `add_trials` takes for these solvers' rows."""
     paired = solvers if _is_paired_late(plan) else ()
     binary: list[bytes | str] = [zlib.compress(rows.astype("<f8").tobytes(), 1)]
     binary += [pairing.outcomes_of(plan, rows, solver) for solver in paired]

@@ -1,12 +1,13 @@
 """Claims: how a solver that runs on the user's side gets its trials, and answers them."""
 
+import math
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from planted.specs.claims import Claim, ClaimAnswer, ClaimRequest, Claims
+from planted.specs.claims import Answers, Claim, ClaimAnswer, ClaimRequest, Claims, Receipt
 from planted_service.web.context import LIGHT_BYTES, Id, Shared
 from planted_service.web.routes.instances import WRITABLE
 
@@ -63,6 +64,17 @@ async def answer_claim(
     claims = context.store.claims
     claim = claims.recall(claim_id) or await run_in_threadpool(claims.open, claim_id)
     await context.heavy(lambda: claims.answer(claim, body), claim.trial.setup.working_bytes)
+
+
+@router.post("/claims/answers")
+async def answer_claims(
+    body: Annotated[Answers, Body(examples=[{"answers": {"CLAIM": {"vertices": ["1", "2"]}}}])],
+    context: Shared,
+) -> Receipt:
+    """Several answers in one request, for a solver that is quicker than a request is."""
+    claims = context.store.claims
+    size_bytes = 0 if claims.are_tiny(body.answers) else math.inf
+    return await context.heavy(lambda: claims.answer_all(body), size_bytes)
 
 
 @router.post("/claims/{claim_id}/renew")
