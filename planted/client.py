@@ -25,6 +25,7 @@ from planted.specs.keywords import (
     Rule,
     SolverOptions,
     Solvers,
+    Start,
     Targets,
 )
 from planted.specs.names import ProblemName
@@ -183,6 +184,8 @@ class Client:
         seed: int | None = None,
         threads: int = 1,
         tell: bool = True,
+        start: Start | None = None,
+        solutions: int | None = None,
         expires_in: float | None = None,
     ) -> SolveResult:
         """Solve a stored instance or a model, and wait.
@@ -350,7 +353,7 @@ class Client:
             query["cursor"] = page.next_cursor
 
     def cancel(self, job: JobRef) -> Job:
-        """Stop a job. A sweep keeps the trials that it has reported.
+        """Stop a job. A sweep keeps the trials that it has reported, and a solve its best answer.
 
         >>> job = client.submit("sweep", model={"problem": "clique", "n": 900, "k": 0}, trials=9999)
         >>> client.cancel(job).status
@@ -374,8 +377,8 @@ class Client:
         x: str | None = None,
         kind: ChartKind | None = None,
     ) -> bytes:
-        """`points.csv`, `trials.csv`, `thresholds.csv`; or `plot.svg`, `plot.png` or `plot.pdf`,
-        which take the keywords.
+        """`points.csv`, `trials.csv`, `thresholds.csv`, `answer.csv`, `answer.graphml`; or
+        `plot.svg`, `plot.png` or `plot.pdf`, which take the keywords.
 
         >>> job = client.submit("sweep", model={"problem": "clique", "n": 50, "k": 20}, trials=3)
         >>> client.export(client.wait(job), "points.csv")[:28]
@@ -416,6 +419,8 @@ class Client:
                     for worker in filter(Future.done, workers):
                         worker.result()
                     state = self.job(state, wait=1)
+                    if state.progress.best is not None:
+                        bar.set_postfix_str(f"best {state.progress.best}", refresh=False)
                     bar.total = state.progress.total
                     bar.update(state.progress.done - bar.n)
         if state.status != "succeeded":

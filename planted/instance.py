@@ -72,6 +72,11 @@ class Instance:
         return PROBLEMS[self.problem]
 
     @property
+    def sense(self) -> int:
+        """+1 if more of its objective is better, and −1 if less."""
+        return self.definition.sense
+
+    @property
     def answer_kind(self) -> AnswerKind:
         return ANSWER_KINDS[self.definition.answer]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from planted import scoring
+from planted.anytime import solve_instance
 from planted.core.errors import InvalidInput
 from planted.core.spec import fields_for, parse
 from planted.external.choices import split_solvers
@@ -13,7 +14,7 @@ from planted.formats import build_instance, read_instance, write_instance
 from planted.instance import Instance, draw
 from planted.kernels.arrays import Doubles
 from planted.result import Result, TrialRows
-from planted.solving import Interrupt, solve_instance
+from planted.solving import Interrupt
 from planted.sources import Arrays, read_path, take
 from planted.specs.keywords import (
     FilePath,
@@ -22,6 +23,7 @@ from planted.specs.keywords import (
     Rule,
     SolverOptions,
     Solvers,
+    Start,
     Targets,
 )
 from planted.specs.metrics import Metrics
@@ -105,6 +107,8 @@ def solve(
     seed: int | None = None,
     threads: int = 1,
     tell: bool = True,
+    start: Start | None = None,
+    solutions: int | None = None,
 ) -> SolveResult:
     """Solve an instance, or one drawn from a model.
 

@@ -14,7 +14,8 @@ from planted.core.errors import InvalidInput
 from planted.core.spec import fields_for, parse
 from planted.plots.choices import ChartChoice, ChartKind, image_format
 from planted.specs.keywords import FilePath
-from planted.specs.results import ORIGIN_COLUMNS, SweepResult
+from planted.specs.results import SweepResult
+from planted.specs.tables import ORIGIN_COLUMNS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,5 +1,6 @@
-"""The one path from an instance and a solver's name to a scored answer."""
+"""Running a solver and scoring its answer. `planted.anytime` builds a whole solve on this."""
 
+import importlib
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +11,11 @@ from planted import scoring
 from planted.core.problem import Solver
 from planted.core.run import Answer, Run
 from planted.core.spec import Spec, solver_seed
-from planted.core.version import VERSION
 from planted.instance import Instance
 from planted.kernels.arrays import Singles
 from planted.kernels.deadline import CANCELED, CUT_SHORT, Deadline, new_deadline
 from planted.problems import PROBLEMS
-from planted.specs.metrics import Metrics
-from planted.specs.requests import SolveSettings
-from planted.specs.results import SolveResult, Stopped
-
-_CONFIDENCE_DIGITS = 4  # more would only lengthen the reply
+from planted.specs.results import Stopped
 
 
 class Interrupt:
@@ -54,6 +50,8 @@ def load_everything() -> None:
         problem.load("score")
         if problem.model:
             problem.load("draw")
+        if problem.alternatives:
+            importlib.import_module(problem.alternatives)
         for solver in problem.solvers:
             solver.load()
 
@@ -72,10 +70,9 @@ def attempt(
     time_limit: float,
     interrupt: Interrupt,
     target: float | None = None,
-    threads: int = 1,
     is_shared: bool = False,
 ) -> Attempt:
-    """Solve and score. `options` must have been prepared for this solver and instance.
+    """One trial. `options` must have been prepared for this solver and instance.
 
     On an instance that `is_shared` with other trials, the solver builds its own layouts of the
     data, so that its time does not depend on who came before it.
@@ -91,12 +88,17 @@ def attempt(
         seed=seed,
         deadline=deadline,
         target=None if target is None else scorer.solver_target(target),
-        threads=threads,
         time_limit=time_limit,
     )
     found: Answer = solve(scorer.solver_data(), options, run)
-    seconds = time.perf_counter() - began
+    return assess(instance, found, time.perf_counter() - began, target, deadline)
 
+
+def assess(
+    instance: Instance, found: Answer, seconds: float, target: float | None, deadline: Deadline
+) -> Attempt:
+    """Score what a solver has returned, and say why it stopped."""
+    scorer = instance.scorer
     answer = instance.answer_kind.from_solver(found.values)
     metrics = {
         "seconds": seconds,
@@ -112,42 +114,3 @@ def attempt(
     elif deadline[CUT_SHORT]:
         stopped = "canceled" if deadline[CANCELED] else "time_limit"
     return Attempt(answer, metrics, stopped, found.confidence)
-
-
-def solve_instance(
-    instance: Instance, settings: SolveSettings, interrupt: Interrupt
-) -> SolveResult:
-    told = instance.model.told if instance.model else {}
-    options = settings.check(instance.problem, told, instance.arities)
-    seed = default_seed(instance) if settings.seed is None else settings.seed
-    done = attempt(
-        instance,
-        instance.definition.solver(settings.solver),
-        options,
-        seed=seed,
-        time_limit=settings.time_limit,
-        interrupt=interrupt,
-        target=settings.target,
-        threads=settings.threads,
-    )
-    confidence = None
-    if done.confidence is not None:
-        confidence = done.confidence.astype(float).round(_CONFIDENCE_DIGITS).tolist()
-    return SolveResult(
-        **instance.answer_fields(done.answer),
-        solver=settings.solver,
-        stopped=done.stopped,
-        seed=seed,
-        labels=None if instance.answer_kind.is_by_name else instance.labels,
-        confidence=confidence,
-        metrics=Metrics(**done.metrics),
-        version=VERSION,
-        request=_as_recorded(instance, settings),
-    )
-
-
-def _as_recorded(instance: Instance, settings: SolveSettings) -> dict[str, Any]:
-    request = settings.model_dump(include=set(SolveSettings.model_fields), exclude_none=True)
-    if instance.model:
-        request["model"] = instance.model.model_dump(exclude_none=True)
-    return request

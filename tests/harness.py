@@ -190,6 +190,6 @@ def busy_process(supervisor):
 def timeless(result):
     """A result without what the clock decides."""
     if isinstance(result, dict):
-        timed = ("seconds", "time_to_solution", "mean_seconds", "se_seconds")
+        timed = ("seconds", "time_to_solution", "trace", "mean_seconds", "se_seconds")
         return {key: timeless(value) for key, value in result.items() if not key.startswith(timed)}
     return [timeless(item) for item in result] if isinstance(result, list) else result

@@ -16,6 +16,8 @@ WEIGHT = 1e15  # keeps sums of squares finite, and whole weights exact
 
 TIME_LIMIT_SECONDS = 7 * 24 * 3600
 THREADS = 64
+SOLUTIONS = 1000
+SOLUTION_VALUES = 20_000_000  # of all the solutions of one solve
 SOLVERS = 12
 SWEEP_CELLS = 10_000  # grid points × solvers
 SEARCHES = 200  # the same, in a threshold job

@@ -72,6 +72,8 @@ class Problem:
     sense: Literal[1, -1] = 1  # whether more of it is better, or less
     why_no_target: str | None = None  # if a solve does not simply optimise that metric
     solvers: tuple[Solver, ...]
+    # A module with `find(data, met, count, run) -> Alternatives`, if it can seek several answers.
+    alternatives: str | None = None
 
     metrics: type[Spec]  # the fields that it adds to a result's `metrics`
     tallied: tuple[str, ...] = ()  # the metrics that a sweep averages, besides everyone's

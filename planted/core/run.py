@@ -14,11 +14,12 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from planted.core.history import Observer
 from planted.core.objective import Objective
 from planted.core.stopping import Confirmation
 from planted.kernels.arrays import Singles
@@ -31,6 +32,11 @@ class Answer:
     optimal: bool = False  # only with a proof
     metrics: Mapping[str, float | bool] = field(default_factory=dict)
     confidence: Singles | None = None
+
+
+class Alternatives(NamedTuple):
+    answers: list[NDArray[Any]]  # distinct, in any order
+    is_complete: bool | None = None  # whether every optimum is among them, where that is sought
 
 
 class Offered(enum.IntEnum):
@@ -53,6 +59,8 @@ class Run:
         target: float | None = None,
         threads: int = 1,
         time_limit: float = 10.0,
+        start: NDArray[Any] | None = None,
+        observer: Observer | None = None,
     ) -> None:
         self.seed = seed
         self.deadline = deadline
@@ -60,12 +68,14 @@ class Run:
         self.threads = threads
         self.time_limit = time_limit  # for planning; only the deadline says when it is up
 
-        self.best = objective.first()
+        self.is_warm = start is not None  # the best answer was given, and is worth searching near
+        self.best = objective.first() if start is None else start
         self.value = objective.value(self.best)
         self.bound = objective.bound  # a solver that proves a tighter one sets it
         self.confirmation = Confirmation()
         self.metrics: dict[str, float | bool] = {}  # the solver's own, for `answer`
         self._objective = objective
+        self._observer = observer
         self._lock = threading.Lock()
 
     @cached_property
@@ -75,16 +85,22 @@ class Run:
     def expired(self) -> bool:
         return has_expired(self.deadline)
 
-    def for_part(self, objective: Objective, target: float | None) -> "Run":
-        """A run with the same seed and deadline, for a part that is solved by itself."""
-        return Run(
+    def for_part(self, objective: Objective, target: float | None, places: NDArray[Any]) -> "Run":
+        """A run with the same seed and deadline, for the values at some places, which are solved
+        by themselves. It starts from this one's best, and passes its own gains on to it."""
+        start = self.best[places]
+        part = Run(
             objective,
             seed=self.seed,
             deadline=self.deadline,
             target=target,
             threads=self.threads,
             time_limit=self.time_limit,
+            start=start,
+            observer=_Part(self, places, objective.value(start)),
         )
+        part.is_warm = self.is_warm
+        return part
 
     def offer(self, answer: NDArray[Any], *, fresh_starts: int = 0) -> Offered:
         """Keep whatever is better in this answer.
@@ -94,9 +110,10 @@ class Run:
         """
         with self._lock:
             best, gained, lost, is_same = self._objective.compare(self.best, answer)
+            if self._observer:
+                self._observer.met(answer)
             if gained:
-                self.best = best
-                self.value = self._objective.value(best)
+                self._adopt(best, self._objective.value(best))
                 self.confirmation.improve()
             if lost:
                 return Offered.WORSE
@@ -112,8 +129,14 @@ class Run:
     def prove(self, optimum: NDArray[Any]) -> None:
         """Take an answer that is known to be optimal."""
         with self._lock:
-            self.best = optimum
-            self.value = self.bound = self._objective.value(optimum)
+            self._adopt(optimum, self._objective.value(optimum))
+            self.bound = self.value
+
+    def _adopt(self, answer: NDArray[Any], value: float) -> None:
+        self.best = answer
+        self.value = value
+        if self._observer:
+            self._observer.improved(answer, value)
 
     @property
     def is_optimal(self) -> bool:
@@ -134,3 +157,27 @@ class Run:
 
 def kernel_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
+
+
+class _Part:
+    """Tells a run what happens in one of its parts."""
+
+    def __init__(self, whole: Run, places: NDArray[Any], value: float) -> None:
+        self._whole = whole
+        self._places = places
+        self._value = value
+
+    def _within_whole(self, answer: NDArray[Any]) -> NDArray[Any]:
+        whole = self._whole.best.copy()
+        whole[self._places] = answer
+        return whole
+
+    def improved(self, answer: NDArray[Any], value: float) -> None:
+        whole = self._whole
+        with whole._lock:
+            whole._adopt(self._within_whole(answer), whole.value - self._value + value)
+        self._value = value
+
+    def met(self, answer: NDArray[Any]) -> None:
+        if self._whole._observer:
+            self._whole._observer.met(self._within_whole(answer))

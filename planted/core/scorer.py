@@ -25,6 +25,11 @@ class BaseScorer(ABC, Generic[Data]):
     def overlap(self, answer: NDArray[Any], hidden: NDArray[Any]) -> float:
         """With what was planted: 1 if they are the same, and near 0 for a guess."""
 
+    def worth(self, answer: NDArray[Any]) -> float:
+        """The problem's objective alone, which is quicker than `measure`. An answer that breaks a
+        constraint is worth no more than any that does not."""
+        return self.objective().value(answer)
+
     def is_feasible(self, metrics: Mapping[str, Any]) -> bool:
         """Whether an answer with these metrics meets the problem's constraints."""
         return True
@@ -40,6 +45,10 @@ class BaseScorer(ABC, Generic[Data]):
     def solver_target(self, target: float) -> float:
         """A user's target, as a value of that objective."""
         return target
+
+    def user_value(self, value: float) -> float:
+        """A value of that objective, as the problem's own."""
+        return value
 
     def reaches(self, metrics: Mapping[str, Any], target: float) -> bool:
         """Whether an answer with these metrics meets a user's target."""

@@ -4,7 +4,6 @@ A file is unpacked, decoded, and given to its format's reader. `meaning` then ma
 data of what the reader found.
 """
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from planted.data.graph import Graph
 from planted.data.system import XorSystem
 from planted.formats import containers, meaning, native, registry
 from planted.formats.contract import Content, Edges, Equations, Oversight, Reading
+from planted.formats.writing import begun
 from planted.instance import PREVIEW_ROWS, Instance, first_edges
 from planted.sources import Arrays
 from planted.specs.reading import ReadSettings
@@ -55,8 +55,7 @@ def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
     if (write := registry.named(format).write) is None:
         writable = ", ".join(name for name, each in registry.FORMATS.items() if each.write)
         raise InvalidInput(f"format: {format} is only read; choose from {writable}")
-    pieces = write(instance)
-    return itertools.chain([next(pieces)], pieces)
+    return begun(write(instance))
 
 
 def _refuse_idle_choices(settings: ReadSettings, format: registry.Format) -> None:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from xml.sax.saxutils import quoteattr
+from dataclasses import replace
+from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 """
 _WEIGHT_KEY = '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n'
+_VALUE_KEY = '<key id="value" for="node" attr.name="value" attr.type="int"/>\n'
 _NOT_IN_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -67,17 +69,28 @@ def _declared(
     return Declared(items, attributes, defaults)
 
 
-def write(instance: Instance) -> Iterator[bytes]:
-    """Each vertex's id is its name."""
-    batches = edge_batches(instance, "graphml")
+def write(
+    instance: Instance, values: list[int] | None = None, description: str = ""
+) -> Iterator[bytes]:
+    """Each vertex's id is its name. With `values`, longer equations than pairs are left out."""
+    if values is not None and isinstance(system := instance.data, XorSystem):
+        instance = replace(instance, data=system.select(system.arities == 2))
+    batches = edge_batches(instance, "graphml") if instance.m else ()
     names = instance.names(np.arange(instance.n))
     if _NOT_IN_XML.search("".join(names)):
         raise InvalidInput("format: XML cannot hold the control characters in a name; use json")
     key = _WEIGHT_KEY if isinstance(instance.data, XorSystem) else ""
-    yield f'{_HEAD}{key}<graph edgedefault="undirected">\n'.encode()
+    key += _VALUE_KEY * (values is not None)
+    described = f"<desc>{escape(description)}</desc>\n" * bool(description)
+    yield f'{_HEAD}{described}{key}<graph edgedefault="undirected">\n'.encode()
     ids = np.array([quoteattr(name) for name in names], object)
     for first in range(0, instance.n, BATCH):
-        yield lines("<node id=%s/>\n", ids[first : first + BATCH].tolist())
+        some = ids[first : first + BATCH].tolist()
+        if values is None:
+            yield lines("<node id=%s/>\n", some)
+        else:
+            template = '<node id=%s><data key="value">%d</data></node>\n'
+            yield lines(template, some, values[first : first + BATCH])
     for pairs, weights in batches:
         ends = ids[pairs.T].tolist()
         if weights is None:

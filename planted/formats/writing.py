@@ -1,5 +1,6 @@
 """What the writers share."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,6 +34,11 @@ def edge_batches(
         (pairs[first : first + BATCH], sign * data.weights[first : first + BATCH] + 0.0)
         for first in range(0, data.m, BATCH)
     )
+
+
+def begun(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The same pieces. A writer that refuses does so here, before anything has been sent."""
+    return itertools.chain([next(pieces)], pieces)
 
 
 def numbers(values: Doubles) -> list[float]:

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from planted.plots.choices import ImageFormat
 from planted.specs.results import SolveResult, SweepResult
+from planted.specs.tables import origin_json
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers repeat the message.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
@@ -40,7 +41,7 @@ def render(
     draw: Callable[[Figure], None], format: ImageFormat, result: SolveResult | SweepResult
 ) -> bytes:
     """The file's description records the result's version, seed and request."""
-    origin = result.model_dump_json(include={"version", "seed", "request"})
+    origin = origin_json(result)
     metadata: dict[str, dict[str, str | None]] = {
         "png": {"Description": origin},
         "svg": {"Description": origin, "Date": None},

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypedDict
 
 from planted.core.success import Success
+from planted.specs.results import Solution
 
 
 class OwnSolver(Protocol):
@@ -19,6 +20,7 @@ SolverOptions = Mapping[str, bool | float | None]
 Grid = Mapping[str, Iterable[float] | Mapping[str, float | str]]  # values, or a range of them
 # Names; or `solver` with `options` and `label`; or the user's own functions and commands.
 Solvers = Sequence[str | Mapping[str, Any] | Callable[..., object] | OwnSolver]
+Start = Solution | Mapping[str, Iterable[int | str]]  # a result; or `assignment` or `vertices`
 FilePath = str | os.PathLike[str]
 Targets = Mapping[str, float] | FilePath  # by instance, or a CSV file of them
 Rule = Success | Mapping[str, Any]
@@ -34,6 +36,8 @@ class JobFields(TypedDict, total=False):
     target: float | None
     threads: int
     tell: bool
+    start: Start | None
+    solutions: int | None
     instances: Sequence[str]
     targets: Mapping[str, float]
     blind: bool

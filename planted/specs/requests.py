@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, create_model, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
 from planted.core import limits
 from planted.core.errors import InvalidInput
-from planted.core.spec import Name, Seed, Spec, unstated
+from planted.core.spec import Name, Seed, Spec, omitted, unstated
 from planted.problems import PROBLEMS
 from planted.specs.models import MODELS, AnyModel, one_of
 from planted.specs.names import ProblemName
 from planted.specs.reading import ReadSettings
+from planted.specs.results import Solution
 
 TimeLimit = Annotated[float, Field(gt=0, le=limits.TIME_LIMIT_SECONDS)]
 Lifetime = Annotated[float, Field(gt=0, le=1e10)]
@@ -34,20 +35,37 @@ class SolveSettings(Spec):
     time_limit: TimeLimit = 10.0
     """Wall seconds, after which the best so far is returned."""
     target: float | None = None
-    """Go on until `size` or `cut` is at least this, or `unsatisfied` at most."""
+    """Go on until `size` or `cut` is at least this, or `unsatisfied` or `energy` at most."""
     seed: Seed | None = None
     """The solver's seed: by default a one-way hash of the model's, or 0 for an upload."""
     threads: int = Field(1, ge=1, le=limits.THREADS)
     tell: bool = unstated(True)
     """If false, the solver gets none of the model's parameters."""
+    start: Solution | None = omitted()
+    """An answer to begin from. The result is never worse."""
+    solutions: Annotated[int, Field(ge=1, le=limits.SOLUTIONS)] | None = omitted()
+    """List up to this many distinct answers, best first."""
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _answer_alone(cls, start: object) -> object:
+        """An earlier result may be given whole."""
+        if isinstance(start, dict) and start.keys() & {"metrics", "objective"}:
+            return {name: start.get(name) for name in Solution.model_fields}
+        return start
 
     def check(
-        self, problem: ProblemName, told: Mapping[str, Any], arities: tuple[int, ...]
+        self, problem: ProblemName, n: int, told: Mapping[str, Any], arities: tuple[int, ...]
     ) -> Spec:
         """The solver's options, once the request is known to suit such an instance."""
         definition = PROBLEMS[problem]
-        if self.target is not None and definition.why_no_target:
-            raise InvalidInput(f"target: {definition.why_no_target}")
+        for name in ("target", "start"):
+            if getattr(self, name) is not None and definition.why_no_target:
+                raise InvalidInput(f"{name}: {definition.why_no_target}")
+        if self.solutions and definition.answer != "subset":
+            limits.require_at_most(
+                n * self.solutions, limits.SOLUTION_VALUES, "values in `solutions`"
+            )
         return definition.solver(self.solver).prepare(
             self.options, told if self.tell else {}, arities
         )
@@ -64,7 +82,7 @@ class SolveRequest(SolveSettings, Stored):
         if (self.instance is None) == (self.model is None):
             raise ValueError("give either `instance` or `model`")
         if self.model is not None:
-            self.check(self.model.problem, self.model.told, self.model.arities)
+            self.check(self.model.problem, self.model.n, self.model.told, self.model.arities)
         return self
 
     def seeded(self) -> Self:

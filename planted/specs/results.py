@@ -15,7 +15,6 @@ Stopped = Literal["finished", "optimal", "target", "time_limit", "canceled"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 Kind = Literal["solve", "sweep", "threshold"]
 ENDED = frozenset({"succeeded", "failed", "canceled"})
-ORIGIN_COLUMNS = ("version", "job_seed", "request")  # the last of every CSV file
 
 
 class Solution(Spec):
@@ -42,6 +41,10 @@ class Score(Metrics):
     scores_allowed: int | None = omitted()
 
 
+class Alternative(Solution):
+    objective: Number
+
+
 class SolveResult(Solution):
     solver: str
     stopped: Stopped
@@ -52,6 +55,12 @@ class SolveResult(Solution):
     confidence: list[float] | None = omitted()
     """On request: the probability that each value is right."""
     metrics: Metrics
+    trace: list[tuple[float, Number]] | None = omitted()
+    """The seconds and the objective at each improvement, thinned to a few hundred."""
+    solutions: list[Alternative] | None = omitted()
+    """On request: distinct answers, best first. Mirror images count once."""
+    complete: bool | None = omitted()
+    """For cliques: whether every maximum one is among the `solutions`."""
     version: str | None = omitted()
     """Of planted."""
     request: dict[str, Any] | None = omitted()
@@ -184,6 +193,8 @@ class Progress(Spec):
     total: int
     """Trials. While a job decides as it goes, this is the most that it may run."""
     seconds_left: float | None = None
+    best: Number | None = omitted()
+    """Of a solve: the objective of the best answer stored so far. A crash never takes it back."""
 
 
 class JobSummary(Spec):

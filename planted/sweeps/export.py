@@ -1,9 +1,6 @@
-"""Results as tables. Each CSV file ends in the columns `version`, `job_seed` and `request`."""
+"""Results as tables."""
 
-import csv
-import io
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,31 +8,16 @@ import numpy as np
 from planted.core.cells import as_text
 from planted.core.errors import InvalidInput
 from planted.kernels.arrays import Doubles
-from planted.specs.results import ORIGIN_COLUMNS, SweepResult
+from planted.specs.results import SweepResult
+from planted.specs.tables import Rows, csv_pieces
 from planted.sweeps.plan import Plan
 from planted.sweeps.tally import POINT, SEED, SOLVER, VALUE
-
-Rows = Iterable[Sequence[Any]]
-
-
-def _csv(result: SweepResult, columns: list[str], pieces: Iterable[Rows]) -> Iterator[str]:
-    """The request is long, so only the first row has it."""
-
-    def lines(rows: Rows) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(rows)
-        return text.getvalue()
-
-    yield lines([[*columns, *ORIGIN_COLUMNS]])
-    requests = iter([json.dumps(result.request, separators=(",", ":"), ensure_ascii=False)])
-    for rows in pieces:
-        yield lines((*row, result.version, result.seed, next(requests, None)) for row in rows)
 
 
 def _records_csv(result: SweepResult, records: list[dict[str, Any]]) -> str:
     columns = list(dict.fromkeys(name for record in records for name in record))
     rows = ([_safe(record.get(name)) for name in columns] for record in records)
-    return "".join(_csv(result, columns, [rows]))
+    return "".join(csv_pieces(result, columns, [rows]))
 
 
 def _safe(cell: object) -> object:
@@ -57,7 +39,9 @@ def trials_csv(plan: Plan, batches: Iterable[Doubles], result: SweepResult) -> I
     """A row for each trial. Solving its model, or its file, with its `seed` replays it."""
     hides_seeds = result.seed is None
     pieces = (_trial_rows(plan, batch, hides_seeds) for batch in batches)
-    return _csv(result, [*plan.params(0, 0.0), "solver", "seed", "timeout", *plan.metrics], pieces)
+    return csv_pieces(
+        result, [*plan.params(0, 0.0), "solver", "seed", "timeout", *plan.metrics], pieces
+    )
 
 
 def _trial_rows(plan: Plan, batch: Doubles, hides_seeds: bool) -> Rows:

@@ -8,8 +8,9 @@ import pytest
 from cases import CASES
 
 import planted
+from planted.anytime import solve_instance
 from planted.problems import PROBLEMS
-from planted.solving import Interrupt, solve_instance
+from planted.solving import Interrupt
 from planted.specs.requests import SolveSettings
 
 each_solver = pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import plain
 import pytest
 from cases import drawn
 
+from planted.anytime import solve_instance
 from planted.core.objective import Objective
 from planted.core.run import Run
 from planted.kernels import bits
@@ -24,7 +25,7 @@ from planted.problems.clique.search import branch_and_bound, cores
 from planted.problems.clique.solvers.moitra import quasipoly
 from planted.problems.xor.search import checks, elimination
 from planted.problems.xor.solvers.watanabe import alg_3lin, algs_2lin
-from planted.solving import Interrupt, solve_instance
+from planted.solving import Interrupt
 from planted.specs.requests import SolveSettings
 
 

@@ -185,7 +185,11 @@ def test_expiry_is_opt_in_and_spares_what_is_in_use(api):
         ({"model": {"problem": "clique", "n": 60000, "k": 0}, "threads": 64}, 413, "GB of memory"),
         ({"instance": "x"}, 404, "no instance"),
         ({}, 422, "either"),
-        ({"instance": "x" * 2**21}, 413, "limit"),
+        (
+            {"model": TINY["model"] | {"p": 0}, "start": {"vertices": list(range(1, 31))}},
+            422,
+            "start",
+        ),
     ],
 )
 def test_bad_requests_are_refused_before_queueing(api, body, status, cause):

@@ -34,5 +34,8 @@ class Scorer(BaseScorer[Graph]):
             "assortative": (graph.m - cut) * pairs_across > cut * pairs_inside,
         }
 
+    def worth(self, answer: Int8s) -> float:
+        return self.data.cut(answer > 0)
+
     def overlap(self, answer: Int8s, hidden: Int8s) -> float:
         return abs(agreement(answer, hidden))

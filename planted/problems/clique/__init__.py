@@ -31,6 +31,7 @@ PROBLEM = Problem(
     answer="subset",
     objective="size",
     solvers=SOLVERS,
+    alternatives=f"{__name__}.alternatives",
     metrics=CliqueMetrics,
     tallied=("size", "is_clique", "operator_norm"),
     success=Success(metric="overlap", at_least=RECOVERED_OVERLAP, is_clique=True),

@@ -56,6 +56,9 @@ class Scorer(BaseScorer[Graph]):
         shared = int(np.count_nonzero(self.data.indicator(hidden)[answer]))
         return shared / max(len(answer), len(hidden), 1)
 
+    def worth(self, answer: Int32s) -> float:
+        return len(answer) if self.data.is_clique(answer) else 0
+
     def is_feasible(self, metrics: Mapping[str, Any]) -> bool:
         return bool(metrics["is_clique"])
 

@@ -2,7 +2,7 @@
 
 from planted.core.problem import Problem, describe_cut
 from planted.core.spec import Number, Spec, omitted
-from planted.problems.xor.solvers import SOLVERS
+from planted.problems.xor.solvers import ALTERNATIVES, SOLVERS
 
 
 class MaxCutMetrics(Spec):
@@ -18,6 +18,7 @@ PROBLEM = Problem(
     answer="spins",
     objective="cut",
     solvers=SOLVERS,
+    alternatives=ALTERNATIVES,
     metrics=MaxCutMetrics,
     tallied=("cut",),
     describe=describe_cut,

@@ -6,7 +6,7 @@ from typing import Any
 from planted.core.problem import Problem
 from planted.core.spec import Number, Spec, omitted
 from planted.problems.xor.model import XorModel
-from planted.problems.xor.solvers import SOLVERS
+from planted.problems.xor.solvers import ALTERNATIVES, SOLVERS
 
 
 class XorMetrics(Spec):
@@ -33,6 +33,7 @@ PROBLEM = Problem(
     objective="unsatisfied",
     sense=-1,
     solvers=SOLVERS,
+    alternatives=ALTERNATIVES,
     metrics=XorMetrics,
     tallied=("satisfied", "unsatisfied", "undecided", "expected_overlap", "fitted_q"),
     describe=_describe,

@@ -1,6 +1,7 @@
 """The weight that an assignment satisfies."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class SystemScorer(BaseScorer[XorSystem]):
 
     def solver_metrics(self, found: Answer) -> dict[str, Any]:
         metrics = dict(found.metrics)
-        if metrics.get("consistent") and self.unavoidable():
+        if metrics.get("consistent") and self.unavoidable:
             metrics["consistent"] = False
         return metrics
 
@@ -80,6 +81,7 @@ class SystemScorer(BaseScorer[XorSystem]):
             "optimal": not avoidable,
         }
 
+    @cached_property
     def unavoidable(self) -> float:
         """The weight that every assignment leaves unsatisfied, and that reduction takes out."""
         system = self.data
@@ -103,8 +105,16 @@ class Scorer(SystemScorer):
         undecided = self.data.n - int(np.count_nonzero(found.values))
         return super().solver_metrics(found) | {"undecided": undecided}
 
+    def worth(self, answer: Int8s) -> float:
+        system = self.data
+        counted = system if system.reduced.m < system.m else system.reduced
+        return whole_if_exact(counted.unsatisfied(answer))
+
     def solver_target(self, target: float) -> float:
-        return target - self.unavoidable() + self.data.rounding
+        return target - self.unavoidable + self.data.rounding
+
+    def user_value(self, value: float) -> float:
+        return value + self.unavoidable
 
     def reaches(self, metrics: Mapping[str, Any], target: float) -> bool:
         return bool(metrics["unsatisfied"] <= target + 2 * self.data.rounding)

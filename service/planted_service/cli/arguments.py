@@ -34,7 +34,9 @@ def _add_output(command: ArgumentParser, *, tables: bool) -> None:
     command.add_argument("--plot", type=Path, metavar="FILE", help="draw it: .png, .svg or .pdf")
     rows = "each point" if tables else "each vertex"
     command.add_argument("--csv", type=Path, metavar="FILE", help=f"write a row for {rows}")
-    if tables:
+    if not tables:
+        command.add_argument("--graphml", type=Path, metavar="FILE", help="or the graph with them")
+    else:
         command.add_argument("--trials-csv", type=Path, metavar="FILE", help="and for each trial")
         command.add_argument(
             "--thresholds-csv", type=Path, metavar="FILE", help="and for each threshold"
@@ -100,6 +102,10 @@ def _solve(command: ArgumentParser) -> None:
     command.add_argument("--time-limit", type=float, default=10, metavar="SECONDS")
     command.add_argument("--seed", type=int)
     command.add_argument("--threads", type=int, default=1)
+    command.add_argument(
+        "--start", metavar="FILE", help="begin from the answer that --json printed"
+    )
+    command.add_argument("--solutions", type=int, metavar="N", help="list up to N distinct answers")
     command.add_argument("--format", help="if the file's own header does not tell")
     _add_reading(command)
     _add_output(command, tables=False)

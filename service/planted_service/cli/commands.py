@@ -19,6 +19,7 @@ from planted_service.cli.experiments import (
     parse_commands,
     parse_experiment_flags,
     read_input,
+    read_json,
     reading_flags,
 )
 from planted_service.cli.main import INTERRUPTED, MISSED_TARGET
@@ -80,8 +81,10 @@ def _option(text: str) -> tuple[str, Any]:
 def _solve(place: ModuleType, arguments: Namespace) -> Outcome:
     given = {
         name: getattr(arguments, name)
-        for name in ("solver", "target", "time_limit", "seed", "threads")
+        for name in ("solver", "target", "time_limit", "seed", "threads", "solutions")
     }
+    if arguments.start:
+        given["start"] = read_json(arguments.start)
     settings = parse(SolveSettings, given | {"options": dict(map(_option, arguments.option))})
     file = read_input(arguments.file)
     reading = reading_flags(arguments, filename=file.name)

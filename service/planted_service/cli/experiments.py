@@ -68,7 +68,7 @@ def parse_experiment_flags(arguments: Namespace) -> Experiment:
     paths: list[Path] = getattr(arguments, "files", None) or []
     if arguments.spec is None and not paths:
         raise InvalidInput("give a spec, or --files")
-    spec = _read_spec(arguments.spec) if arguments.spec else {}
+    spec = read_json(arguments.spec) if arguments.spec else {}
     changes = {name: getattr(arguments, name, None) for name in ("time_limit", "seed", "trials")}
     changes |= {"solvers": arguments.solver, "metric": arguments.metric}
     spec |= {name: value for name, value in changes.items() if value is not None}
@@ -92,7 +92,7 @@ def parse_experiment_flags(arguments: Namespace) -> Experiment:
     return Experiment(spec, commands, _files(paths, targets, arguments), targets)
 
 
-def _read_spec(name: str) -> dict[str, Any]:
+def read_json(name: str) -> dict[str, Any]:
     try:
         spec = json.loads(read_input(name).data)
     except (json.JSONDecodeError, UnicodeDecodeError) as error:

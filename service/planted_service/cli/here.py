@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+from planted.anytime import solve_instance
 from planted.core.errors import InvalidInput
 from planted.core.spec import fields_for, parse
 from planted.formats import read_instance, write_instance
+from planted.formats.answers import answer_graphml
 from planted.instance import Instance, draw
 from planted.plots.choices import ChartChoice, image_format
-from planted.solving import Interrupt, solve_instance
+from planted.solving import Interrupt
 from planted.sources import read_path
 from planted.specs.models import parse_model
 from planted.specs.reading import ReadSettings
@@ -44,6 +46,8 @@ def solve(data: bytes, reading: ReadSettings, settings: SolveSettings, _: Namesp
     result = _interruptible(lambda: solve_instance(instance, settings, interrupt), interrupt)
 
     def export(name: str) -> Iterable[bytes]:
+        if name == "answer.graphml":
+            return answer_graphml(result, instance)
         from planted.plots.matrix import picture
 
         return [picture(instance, result, image_format(name))]

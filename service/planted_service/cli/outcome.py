@@ -13,7 +13,16 @@ from planted.plots.choices import image_format
 from planted.specs.results import SolveResult, SweepResult
 from planted_service import wording
 
-OUTPUTS = ("plot", "csv", "trials_csv", "thresholds_csv", "results", "output", "truth")  # flags
+OUTPUTS = (
+    "plot",
+    "csv",
+    "graphml",
+    "trials_csv",
+    "thresholds_csv",
+    "results",
+    "output",
+    "truth",
+)  # flags
 
 _MOST_NAMES = 200
 
@@ -78,6 +87,9 @@ def _print_solve(result: SolveResult) -> None:
     print_table(
         [[name, wording.number(value)] for name, value in result.metrics.model_dump().items()]
     )
+    if result.solutions:
+        objectives = ", ".join(f"{each.objective:.10g}" for each in result.solutions[:_MOST_NAMES])
+        print(f"solutions: {objectives}" + "; every maximum one is there" * bool(result.complete))
     if result.assignment:
         say("(--json or --csv gives the assignment)")
 
@@ -113,6 +125,7 @@ def present(outcome: Outcome, arguments: Namespace) -> None:
     elif arguments.csv:
         with arguments.csv.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows(_solve_rows(result))
+    files["answer.graphml"] = getattr(arguments, "graphml", None)
     if arguments.plot:
         files[f"plot.{image_format(arguments.plot)}"] = arguments.plot
     for name, path in files.items():

@@ -31,7 +31,9 @@ class Gate:
         if path == "/v1/instances":
             return self._settings.max_upload_bytes
         return (
-            limits.ANSWER_BYTES if path.endswith(("/score", "/answer", "/answers")) else _JSON_BYTES
+            limits.ANSWER_BYTES
+            if path.endswith(("/score", "/answer", "/answers", "/jobs/solve"))
+            else _JSON_BYTES
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -9,9 +9,11 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from planted.anytime import Checkpoint, Solve, start_of
 from planted.core import limits
 from planted.core.errors import InvalidInput, TooLarge
 from planted.core.spec import parse
+from planted.instance import Instance, draw
 from planted.kernels.arrays import Doubles
 from planted.specs import footprint
 from planted.specs.requests import SolveRequest
@@ -22,6 +24,7 @@ from planted.specs.results import (
     JobSummary,
     Kind,
     Progress,
+    SolveResult,
     Status,
     SweepResult,
 )
@@ -39,11 +42,11 @@ from planted_worker.store.refusals import Conflict, NotFound, QueueFull
 _BYTES_PER_TRIAL = 60
 _BYTES_PER_CLAIM = 400
 _BYTES_PER_CELL = 2000
-_BYTES_PER_SOLVE = 1000
+_BYTES_PER_SOLVE = 4000
 _BYTES_PER_VARIABLE = 8
 _SUMMARY = (
     "kind", "title", "status", "error", "created_at", "started_at", "ended_at", "expires_at",
-    "trials", "inherited", "total",
+    "trials", "inherited", "total", "best",
 )  # fmt: skip
 
 
@@ -112,14 +115,18 @@ class Jobs:
             problem = info.problem
             n = info.n
             arities = tuple(info.arities or ())
-            request.check(problem, info.model.told if info.model else {}, arities)
+            request.check(problem, n, info.model.told if info.model else {}, arities)
             size = footprint.stored_bytes(info, request.threads)
             record["instance"] = info.id
         require_memory(size, self._database)
+        if request.start:
+            start_of(self.instance_of(request), request)
+        answers = 1 + (request.solutions or 0) + bool(request.start)
         return record | {
             "title": f"{problem}, n = {n:,}: {request.solver}",
             "lane": "quick" if request.time_limit <= QUICK_SECONDS else "bulk",
-            "reserved_bytes": _BYTES_PER_SOLVE + _BYTES_PER_VARIABLE * n,
+            "reserved_bytes": _BYTES_PER_SOLVE
+            + _BYTES_PER_VARIABLE * min(n * answers, n + limits.SOLUTION_VALUES),
         }
 
     def _sweep(self, request: SweepRequest | ThresholdRequest) -> dict[str, Any]:
@@ -246,12 +253,39 @@ class Jobs:
             next_cursor=str(int(found[limit - 1][1])) if len(found) > limit else None,
         )
 
+    def instance_of(self, request: SolveRequest) -> Instance:
+        if request.model:
+            return draw(request.model)
+        return self._instances.load_for_job(request.instance or "")
+
+    def checkpoint(self, job_id: str) -> Checkpoint | None:
+        """Where an open solve has come to."""
+        with self._redis.pipeline() as batch:
+            batch.get(key("job", job_id, "checkpoint")).hget(key("job", job_id), "used_seconds")
+            packed, seconds = batch.execute()
+        return Checkpoint.unpack(packed, float(seconds)) if packed else None
+
+    def ask_to_stop(self, job_id: str) -> bool:
+        """Whether it is a running solve, whose worker will now cancel it with its best answer."""
+        return bool(self._database.run("ask_to_stop", job=checked(job_id, "job")))
+
     def cancel(self, job_id: str) -> None:
-        self._database.run("cancel", job=checked(job_id, "job"))
+        """At once. A solve's result is then its last checkpoint."""
+        results = []
+        if checkpoint := self.checkpoint(checked(job_id, "job")):
+            request = SolveRequest.model_validate_json(self.request(job_id))
+            with contextlib.suppress(NotFound):  # it has ended just now, and let go of its instance
+                result = Solve(self.instance_of(request), request).as_canceled(checkpoint)
+                results.append(pack_result(result))
+        self._database.run("cancel", *results, job=job_id)
 
     def delete(self, job_id: str) -> None:
         if not self._database.run("delete_job", job=checked(job_id, "job")):
             raise NotFound(f"there is no job {job_id}")
+
+
+def pack_result(result: SolveResult) -> bytes:
+    return zlib.compress(result.model_dump_json().encode(), 1)
 
 
 def _digest(text: str) -> str:
@@ -268,5 +302,6 @@ def _summary(job_id: str, values: list[bytes | None]) -> JobSummary:
     if fields["status"] not in ENDED and done > inherited:
         pace = max(time.time() - float(started), 0) / (done - inherited)
         seconds_left = round(pace * (total - done), 1)
-    progress = Progress(done=done, total=total, seconds_left=seconds_left)
+    best = json.loads(fields.pop("best") or "null")
+    progress = Progress(done=done, total=total, seconds_left=seconds_left, best=best)
     return JobSummary(id=job_id, progress=progress, **fields)

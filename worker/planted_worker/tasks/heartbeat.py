@@ -25,6 +25,7 @@ class Watch:
     deadline: float = float("inf")  # by which even a solver that overruns must have returned
     interrupt: Interrupt = field(default_factory=Interrupt)
     stopped_at: float | None = None
+    on_beat: Callable[[], None] = lambda: None
 
 
 class Heartbeat:
@@ -53,6 +54,9 @@ class Heartbeat:
             if watch.stopped_at is None and (self._is_draining() or not self._renew(watch)):
                 watch.stopped_at = time.monotonic()
                 watch.interrupt.set()
+            if watch.stopped_at is None:
+                with contextlib.suppress(redis.RedisError, MemoryError):  # a later beat may do
+                    watch.on_beat()
             limit = watch.deadline if watch.stopped_at is None else watch.stopped_at + _GRACE
             if time.monotonic() > limit and watch is self._watch:
                 # Nothing else can stop compiled code. The pool replaces this process, and its

@@ -2,22 +2,23 @@
 
 import contextlib
 import functools
+import json
 import logging
 import time
-import zlib
 from dataclasses import dataclass
 from typing import Any
 
+from planted.anytime import Solve
 from planted.core.errors import PlantedError
-from planted.instance import draw
-from planted.solving import solve_instance
 from planted.specs.requests import SolveRequest
 from planted.sweeps.plan import Plan, Stage
 from planted.sweeps.trials import Trials
 from planted_worker.logs import log
 from planted_worker.store.database import OUTAGE
 from planted_worker.store.handle import Store
+from planted_worker.store.jobs import pack_result
 from planted_worker.store.trials import commit_arguments, plan_of
+from planted_worker.tasks.checkpoints import Checkpoints
 from planted_worker.tasks.heartbeat import Heartbeat, Watch
 
 # A trial fails its job at this many strikes: three deaths of its own process, or ten workers that
@@ -135,14 +136,23 @@ class Worker:
         request = SolveRequest.model_validate_json(lease.request)
         began = time.monotonic()
         watch.deadline = began + request.time_limit + _OVERRUN_SECONDS
-        load = self._store.instances.load_for_job
-        instance = draw(request.model) if request.model else load(request.instance or "")
-        result = solve_instance(instance, request, watch.interrupt)
-        if watch.interrupt.is_set:
-            return self._report(watch, "commit", units=0)
-        packed = zlib.compress(result.model_dump_json().encode(), 1)
+        jobs = self._store.jobs
+        solve = Solve(jobs.instance_of(request), request, jobs.checkpoint(lease.job_id))
+        checkpoints = Checkpoints(self._store.database, watch.token, solve)
+        watch.on_beat = checkpoints.store_if_due
+        result = solve.run(watch.interrupt)
+        if is_interrupted := result.stopped == "canceled":
+            checkpoints.store()
         seconds = time.monotonic() - began
-        self._report(watch, "commit", packed, units=1, trials=1, seconds=seconds)
+        self._report(
+            watch,
+            "commit",
+            pack_result(result),
+            units=0 if is_interrupted else 1,
+            trials=1,
+            seconds=seconds,
+            best=result.trace and json.dumps(result.trace[-1][1]),
+        )
         log("solved", job_id=lease.job_id, seconds=round(seconds, 4), stopped=result.stopped)
 
     def _run_trials(self, lease: Lease, watch: Watch) -> None:

@@ -64,7 +64,7 @@ class BranchAndBound:
                 self._begun += 1
                 self._unfinished += 1
             vertex, later, matrix = part
-            for found, steps in _larger_cliques(matrix, lambda: len(run.best) - 1):
+            for found, steps in larger_cliques(matrix, lambda: len(run.best) - 1):
                 if found is not None:
                     run.offer(np.append(later[found], np.int32(vertex)))
                 claim = 1 + _FINAL_CLAIM * (self._begun / self._graph.n) ** _CLAIM_EXPONENT
@@ -83,7 +83,7 @@ class _Tree(NamedTuple):
     scratch: Words
 
 
-def _larger_cliques(
+def larger_cliques(
     matrix: BitMatrix, to_beat: Callable[[], int]
 ) -> Iterator[tuple[Int32s | None, int]]:
     """Slices of the search: any clique larger than `to_beat()` that was met, and the steps."""

@@ -86,6 +86,14 @@ class Annealer:
             if sweeps is None and not is_match:
                 length = _longer(length)
 
+    def refine(self) -> Search:
+        """Ever longer runs from the best answer, without end."""
+        length = self.first_polish_sweeps
+        while True:
+            self._run.offer((yield from self.reheat(self._run.best, length)))
+            yield self.closing_seconds(length)
+            length = _longer(length)
+
     def reheat(self, start: Int8s, sweeps: int) -> Generator[float, None, Int8s]:
         """One run from an answer, recombined with it; the very same array if nothing is gained.
 

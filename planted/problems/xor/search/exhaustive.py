@@ -18,11 +18,29 @@ _EXACT_BITS = 50  # of a double's 53, which leaves room to add a round to the de
 
 def best_assignment(system: XorSystem) -> Int8s:
     """For a reduced system in which at most `MOST_VARIABLES` variables occur."""
-    used = np.flatnonzero(system.degrees)
-    masks = np.add.reduceat(1 << np.searchsorted(used, system.variables), system.starts[:-1])
+    used, masks = _masks(system)
     optimum = _argmax(masks, system.weights, 1 << len(used), 1 + system.has_sign_symmetry)
-    assignment = np.ones(system.n, np.int8)
-    assignment[used] = 1 - 2 * (optimum >> np.arange(len(used)) & 1)
+    return _assignment(system.n, used, optimum)
+
+
+def best_assignments(system: XorSystem, count: int) -> list[Int8s]:
+    """Likewise, but up to rounding. The variables that do not occur are +1."""
+    used, masks = _masks(system)
+    values = np.bincount(masks, system.weights, 1 << len(used)).astype(float, copy=False)
+    _transform(values)
+    best = np.argpartition(-values, min(count, len(values)) - 1)[:count]
+    return [_assignment(system.n, used, number) for number in best.tolist()]
+
+
+def _masks(system: XorSystem) -> tuple[Int64s, Int64s]:
+    """The variables that occur, and each equation's among them as bits."""
+    used = np.flatnonzero(system.degrees)
+    return used, np.add.reduceat(1 << np.searchsorted(used, system.variables), system.starts[:-1])
+
+
+def _assignment(n: int, used: Int64s, number: int) -> Int8s:
+    assignment = np.ones(n, np.int8)
+    assignment[used] = 1 - 2 * (number >> np.arange(len(used)) & 1)
     return assignment
 
 

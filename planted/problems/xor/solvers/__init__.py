@@ -5,6 +5,7 @@ from planted.problems.xor.options import AnnealOptions, PowerOptions, XorBeliefO
 
 _WATANABE = "Watanabe, Message Passing Algorithms for MLS-3LIN Problem (2011)"
 
+ALTERNATIVES = "planted.problems.xor.alternatives"
 SOLVERS = (
     Solver(
         name="auto",

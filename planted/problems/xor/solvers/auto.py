@@ -35,6 +35,7 @@ _LEAST_SHORT_SHARE = 1 / 4  # equations of one or two variables, for each variab
 
 # Shares of the time, where annealing has 1. Chosen on benchmarks/reach.py and the Gset graphs.
 _START_SHARE = 0.5  # for belief propagation, and for coarsening
+_WARM_SHARE = 1.0  # for a start that was given
 _SMALL_TRIPLES = 400  # variables; below this the original equations suffice for the chains
 _FEWEST_DERIVED = 100  # variables; below this nearly every short check exists already
 _PLAIN_CHAIN_SHARES = (30, 1)  # for a small system, and for a large one
@@ -79,11 +80,7 @@ def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
     if not has_reached_target():
         for portfolio in portfolios:
             portfolio.certify()
-
-    assignment = np.ones(system.n, np.int8)
-    for piece, part_run in zip(pieces, part_runs, strict=True):
-        assignment[piece.variables] = part_run.best
-    return Answer(assignment, all(each.is_optimal for each in part_runs), run.metrics)
+    return Answer(run.best, all(each.is_optimal for each in part_runs), run.metrics)
 
 
 def _runs_for(pieces: list[parts.Part], q: float | None, whole: Run) -> list[Run]:
@@ -94,9 +91,8 @@ def _runs_for(pieces: list[parts.Part], q: float | None, whole: Run) -> list[Run
     rng = whole.rng if target is None else np.random.default_rng(whole.seed)
     runs = []
     for piece in pieces:
-        run = whole.for_part(LeastUnsatisfied(piece.system), target)
+        run = whole.for_part(LeastUnsatisfied(piece.system), target, piece.variables)
         run.rng = rng
-        run.offer(whole.best[piece.variables])
         if len(pieces) == 1:
             run.bound = whole.bound
         elif not run.is_over():
@@ -139,6 +135,8 @@ class _Portfolio:
         rng = thread.rng
         metered = self._run.confirmation.metered
         searches = [(1.0, metered(self._annealer(rng).explore()))]
+        if self._run.is_warm:
+            searches.append((_WARM_SHARE, metered(self._annealer(rng).refine())))
         short = np.count_nonzero(system.arities <= 2)
         if short >= _LEAST_SHORT_SHARE * min(system.n, system.m):
             searches.append((_START_SHARE, self._restarts(self._from_beliefs, rng)))

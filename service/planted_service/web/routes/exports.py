@@ -1,18 +1,21 @@
 """A job's results as tables and pictures."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from planted.instance import draw
+from planted.formats.answers import answer_csv, answer_graphml
+from planted.instance import Instance, draw
 from planted.plots.choices import ChartChoice, ImageFormat
 from planted.specs.requests import SolveRequest
-from planted.specs.results import SolveResult, SweepResult
+from planted.specs.results import Job, SolveResult, SweepResult
 from planted.sweeps.export import points_csv, thresholds_csv, trials_csv
 from planted_service.web.context import Context, Id, Shared
-from planted_worker.store.refusals import Conflict
+from planted_worker.store.refusals import Conflict, NotFound
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["exports"])
 
@@ -54,6 +57,45 @@ def read_trials(job_id: Id, context: Shared) -> Response:
     return StreamingResponse(trials_csv(plan, rows, result), media_type="text/csv")
 
 
+def _instance(context: Context, job: Job) -> Instance:
+    request = SolveRequest.model_validate(job.request)
+    return draw(request.model) if request.model else context.instances.load(request.instance or "")
+
+
+def _solved(context: Context, job_id: str) -> tuple[Job, SolveResult]:
+    job = context.jobs.job(job_id)
+    if not isinstance(job.result, SolveResult):
+        raise Conflict(f"this {job.kind} has no answer: it is {job.status}")
+    return job, job.result
+
+
+@router.get("/answer.csv", **_answers("text/csv"))
+async def read_answer_csv(job_id: Id, context: Shared) -> Response:
+    """Each vertex's name and value: its side or spin, or 1 if it is in the clique."""
+
+    def pieces() -> Iterator[str]:
+        job, result = _solved(context, job_id)
+        instance = None
+        if result.vertices is not None:
+            with contextlib.suppress(NotFound):  # then only the members are listed
+                instance = _instance(context, job)
+        return answer_csv(result, instance)
+
+    return StreamingResponse(await context.heavy(pieces), media_type="text/csv")
+
+
+@router.get("/answer.graphml", **_answers("application/graphml+xml"))
+async def read_answer_graphml(job_id: Id, context: Shared) -> Response:
+    """The instance's graph, in which each vertex has its `value`."""
+
+    def pieces() -> Iterator[bytes]:
+        job, result = _solved(context, job_id)
+        return answer_graphml(result, _instance(context, job))
+
+    download = {"Content-Disposition": f'attachment; filename="{job_id}.graphml"'}
+    return StreamingResponse(await context.heavy(pieces), 200, download, "application/graphml+xml")
+
+
 def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoice) -> bytes:
     # matplotlib takes half a second to load, which a start need not wait for.
     from planted.plots import charts, matrix
@@ -63,11 +105,7 @@ def _image(context: Context, job_id: str, format: ImageFormat, choice: ChartChoi
         raise Conflict(f"this solve has no answer to draw: it is {job.status}")
     if not isinstance(job.result, SolveResult):
         return charts.chart(job.result, format, choice)
-    request = SolveRequest.model_validate(job.request)
-    instance = (
-        draw(request.model) if request.model else context.instances.load(request.instance or "")
-    )
-    return matrix.picture(instance, job.result, format)
+    return matrix.picture(_instance(context, job), job.result, format)
 
 
 @router.get("/plot.svg", **_answers("image/svg+xml"))

@@ -22,6 +22,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 _LONGEST_WAIT = 3600
 _RECHECK_SECONDS = 5  # in case the news of a job's end is lost
 _PROGRESS_SECONDS = 0.5
+_HANDING_IN_SECONDS = 1.5  # for a canceled solve's worker; then its last checkpoint is used
 _Prefer = Annotated[
     str | None, Header(description="`wait=N` holds the reply until the job ends or N seconds pass.")
 ]
@@ -38,9 +39,12 @@ _MODEL = {"problem": "clique", "n": 200}
 
 
 async def _await_end(context: Context, job_id: str, prefer: str | None) -> None:
-    if not (wait := re.search(r'\bwait\s*=\s*"?(\d{1,9})', prefer or "", re.IGNORECASE)):
-        return
-    deadline = time.monotonic() + min(int(wait[1]), _LONGEST_WAIT)
+    if wait := re.search(r'\bwait\s*=\s*"?(\d{1,9})', prefer or "", re.IGNORECASE):
+        await _wait_for_end(context, job_id, min(int(wait[1]), _LONGEST_WAIT))
+
+
+async def _wait_for_end(context: Context, job_id: str, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
     with context.subscription.watch(job_id) as event:
         while (left := deadline - time.monotonic()) > 0 and not context.subscription.is_closing:
             if (await run_in_threadpool(context.jobs.summary, job_id)).status in ENDED:
@@ -149,7 +153,12 @@ async def read_job(job_id: Id, context: Shared, prefer: _Prefer = None) -> Respo
 
 @router.post("/{job_id}/cancel", response_model=Job)
 async def cancel_job(job_id: Id, context: Shared) -> Response:
-    """Stop a job and keep the trials that it has reported. An ended job is left as it is."""
+    """Stop a job. A sweep keeps the trials that it has reported, and a solve its best answer.
+
+    An ended job is left as it is.
+    """
+    if await run_in_threadpool(context.jobs.ask_to_stop, job_id):
+        await _wait_for_end(context, job_id, _HANDING_IN_SECONDS)
     await run_in_threadpool(context.jobs.cancel, job_id)
     return await _document(context, job_id)
 
@@ -180,7 +189,9 @@ async def follow_job(
             except OUTAGE:
                 pass
             else:
-                if (state := (summary.status, summary.progress.done)) != last:
+                if (
+                    state := (summary.status, summary.progress.done, summary.progress.best)
+                ) != last:
                     last = state
                     yield summary
                 if summary.status in ENDED:

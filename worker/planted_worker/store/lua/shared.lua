@@ -71,7 +71,7 @@ local function finish(id, status, reason)
   if status == 'succeeded' then call('HSET', job, 'total', field(id, 'trials')) end
   if field(id, 'kind') ~= 'solve' then call('ZADD', key('unfrozen'), now, id) end
   call('ZREM', key('waiting'), id)
-  call('DEL', key('job', id, 'redo'))
+  call('UNLINK', key('job', id, 'redo'), key('job', id, 'checkpoint'))
   call('HDEL', job, 'stage')
   count('open_jobs', -1)
   count('reserved_bytes', -number(id, 'reserved_bytes'))
