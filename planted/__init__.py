@@ -43,12 +43,16 @@ __all__ = [
     "threshold",
     "write",
 ]
-_HOMES = {"Client": "planted.client", "Command": "planted.external.command"}
+_HOMES = {
+    "Client": "planted.client",
+    "Command": "planted.external.command",
+    "PlantedSampler": "planted.ocean",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Load on first use, so that a client never waits for the compiler."""
-    if name not in __all__:
+    if name not in (*__all__, *_HOMES):  # which also has what needs an optional package
         raise AttributeError(f"module 'planted' has no attribute {name!r}")
     module = importlib.import_module(_HOMES.get(name, "planted.local"))
     return globals().setdefault(name, getattr(module, name))

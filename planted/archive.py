@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planted.data.graph import DenseGraph, Graph, SparseGraph
+from planted.data.quadratic import Quadratic
 from planted.data.system import XorSystem
 from planted.instance import Instance
 from planted.kernels.vector import aligned_zeros
@@ -29,6 +30,7 @@ def describe(instance: Instance, instance_id: str) -> InstanceInfo:
         preview=instance.preview,
         model=instance.model,
         arities=list(instance.arities) if isinstance(instance.data, XorSystem) else None,
+        sense="max" if instance.sense != instance.definition.sense else None,
     )
 
 
@@ -38,6 +40,8 @@ def pack(instance: Instance) -> memoryview:
     if isinstance(data, XorSystem):
         arrays = {"arities": _narrowed(data.arities), "variables": data.variables}
         arrays["weights"] = _narrowed(data.weights)
+        if isinstance(data, Quadratic):
+            arrays["energy"] = np.array([data.is_binary, data.offset, data.sense], float)
     elif isinstance(data, DenseGraph):
         arrays = {"bits": data.bits}
     else:
@@ -78,7 +82,11 @@ def _arrays(packed: bytes) -> dict[str, NDArray[Any]]:
 def _data(n: int, arrays: dict[str, NDArray[Any]]) -> XorSystem | Graph:
     if "variables" in arrays:
         starts = np.concatenate([[0], arrays["arities"].cumsum(dtype=np.int32)]).astype(np.int32)
-        return XorSystem(n, starts, arrays["variables"], arrays["weights"].astype(float))
+        rows = n, starts, arrays["variables"], arrays["weights"].astype(float)
+        if "energy" not in arrays:
+            return XorSystem(*rows)
+        is_binary, offset, sense = arrays["energy"].tolist()
+        return Quadratic(*rows, bool(is_binary), offset, 1 if sense > 0 else -1)
     if "bits" in arrays:
         matrix = aligned_zeros(arrays["bits"].shape, np.uint64)
         matrix[:] = arrays["bits"]

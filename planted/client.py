@@ -17,7 +17,7 @@ from planted.external.choices import Externals, split_solvers
 from planted.joining import Joining
 from planted.plots.choices import ChartKind
 from planted.result import Result
-from planted.sources import Arrays, take
+from planted.sources import Arrays, problem_of, take
 from planted.specs.keywords import (
     Grid,
     JobFields,
@@ -85,7 +85,7 @@ class Client:
     def upload(
         self,
         source: object,
-        problem: ProblemName,
+        problem: ProblemName | None = None,
         *,
         format: str | None = None,
         header: bool | None = None,
@@ -99,6 +99,7 @@ class Client:
         complement: bool = False,
         encoding: str | None = None,
         member: str | None = None,
+        sense: Literal["min", "max"] | None = None,
         filename: str = "",
         expires_in: float | None = None,
     ) -> InstanceInfo:
@@ -108,6 +109,7 @@ class Client:
         >>> friends.n, friends.m
         (4, 4)
         """
+        problem = problem or problem_of(source)
         taken, settings = take(source, parse(Upload, fields_for(Upload, locals())))
         data = taken.as_file().data if isinstance(taken, Arrays) else taken
         query = settings.model_dump(exclude_defaults=True)
@@ -122,7 +124,7 @@ class Client:
         seed: int | None = None,
         blind: bool = False,
         expires_in: float | None = None,
-        **parameters: float,
+        **parameters: float | str,
     ) -> InstanceInfo:
         """Draw an instance and store it. If it is `blind`, its truth stays secret.
 

@@ -14,7 +14,9 @@ from planted.core.errors import InvalidInput
 from planted.core.model import Model
 from planted.core.problem import Problem
 from planted.core.scorer import BaseScorer, whole_if_exact
+from planted.core.spec import Params
 from planted.data.graph import DenseGraph, Graph
+from planted.data.quadratic import Quadratic
 from planted.data.system import XorSystem
 from planted.methods.source import Source
 from planted.problems import PROBLEMS
@@ -74,7 +76,7 @@ class Instance:
     @property
     def sense(self) -> int:
         """+1 if more of its objective is better, and −1 if less."""
-        return self.definition.sense
+        return self.data.sense if isinstance(self.data, Quadratic) else self.definition.sense
 
     @property
     def answer_kind(self) -> AnswerKind:
@@ -83,6 +85,8 @@ class Instance:
     @property
     def arities(self) -> tuple[int, ...]:
         """Those of the equations that a solver would be given."""
+        if isinstance(self.data, Quadratic):
+            return (2,)
         return self.data.reduced.distinct_arities if isinstance(self.data, XorSystem) else ()
 
     @cached_property
@@ -100,11 +104,15 @@ class Instance:
     def to_scipy(self) -> "csr_array[np.float64]":
         """The symmetric matrix of weights. For XOR on pairs, a weight is a right-hand side.
 
+        An Ising model's diagonal holds its fields. A QUBO's energy is xᵀQx, and then its offset.
+
         >>> planted.read(b"a b 2\\nb c 3\\n", "maxcut").to_scipy().toarray().tolist()
         [[0.0, 2.0, 0.0], [2.0, 0.0, 3.0], [0.0, 3.0, 0.0]]
         """
         pairs, weights = self._weighted_edges()
         is_edge = pairs[:, 0] != pairs[:, 1]
+        if isinstance(self.data, Quadratic) and self.data.is_binary:
+            weights = np.where(is_edge, weights / 2, weights)
         rows, columns = np.concatenate([pairs, pairs[is_edge, ::-1]]).T
         entries = np.concatenate([weights, weights[is_edge]])
         return csr_array((entries, (rows, columns)), shape=(self.n, self.n))
@@ -117,10 +125,30 @@ class Instance:
         networkx.set_node_attributes(graph, dict(enumerate(self.names(np.arange(self.n)))), "name")
         return graph
 
+    def to_dimod(self) -> Any:
+        """A binary quadratic model on the variables 0 to n − 1, whose least energy is the best
+        answer: for Ising models, QUBOs, Max-Cut and XOR on pairs."""
+        import dimod
+
+        data = self.data
+        if isinstance(data, Graph):
+            raise InvalidInput(f"a {self.problem} instance is no binary quadratic model")
+        pairs, _ = self._weighted_edges()
+        is_linear = pairs[:, 0] == pairs[:, 1]
+        is_energy = isinstance(data, Quadratic)
+        sign = -self.sense if is_energy else -1
+        weights = sign * data.weights
+        return dimod.BinaryQuadraticModel.from_numpy_vectors(
+            np.bincount(pairs[is_linear, 0], is_energy * weights[is_linear], self.n).astype(float),
+            (*pairs[~is_linear].T, weights[~is_linear]),
+            sign * getattr(data, "offset", 0.0),
+            "BINARY" if self.definition.answer == "bits" else "SPIN",
+        )
+
     def to_equations(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """XOR equations of one arity, as `read` takes them: a row of variables from 0 for each,
         and the right-hand sides, whose magnitudes are their weights."""
-        if not isinstance(self.data, XorSystem) or len(self.data.distinct_arities) > 1:
+        if type(self.data) is not XorSystem or len(self.data.distinct_arities) > 1:
             raise InvalidInput("only equations of a single arity make a table of variables")
         (arity,) = self.data.distinct_arities or (0,)
         return self.data.rows(arity).copy(), self.data.weights.copy()
@@ -156,7 +184,7 @@ class Instance:
 class TrialInstance(Instance):
     """What a user's own solver gets: no truth, model or labels, but what its trial may tell."""
 
-    params: dict[str, float]
+    params: Params
     time_limit: float
     target: float | None
     random_state: int

@@ -43,10 +43,9 @@ class _Probation:
         """Returns the errors that may now be sent, by their claims."""
         with self._lock:
             self._held |= errors
-            if has_worked:
-                self._first_trials.record(None)
+            self._first_trials.has_worked |= has_worked
             for answer in errors.values():
-                self._first_trials.record(answer.error)
+                self._first_trials.record_error(answer.error or "")
         return self.take_held() if self._first_trials.has_worked else {}
 
     def take_held(self, *, unless_broken: bool = True) -> dict[str, ClaimAnswer]:
@@ -159,7 +158,8 @@ class Joining:
         sound = {claim: each for claim, each in answers.items() if claim not in errors}
         for claim, reason in self._send(sound).items():
             errors[claim] = output.unreadable(reason, answers[claim].seconds)
-        self._send(self._probations[name].record(errors, has_worked=len(errors) < len(answers)))
+        has_worked = any(each.error is None for claim, each in sound.items() if claim not in errors)
+        self._send(self._probations[name].record(errors, has_worked=has_worked))
 
     def _send(self, answers: dict[str, ClaimAnswer]) -> dict[str, str]:
         """Returns why any were malformed."""

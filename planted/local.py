@@ -15,7 +15,7 @@ from planted.instance import Instance, draw
 from planted.kernels.arrays import Doubles
 from planted.result import Result, TrialRows
 from planted.solving import Interrupt
-from planted.sources import Arrays, read_path, take
+from planted.sources import Arrays, problem_of, read_path, take
 from planted.specs.keywords import (
     FilePath,
     Grid,
@@ -42,7 +42,9 @@ from planted.sweeps.totals import Totals
 from planted.targets import given_targets
 
 
-def generate(*, problem: str, n: int, seed: int | None = None, **parameters: float) -> Instance:
+def generate(
+    *, problem: str, n: int, seed: int | None = None, **parameters: float | str
+) -> Instance:
     """Draw an instance. Its `model` holds the seed, and its `truth` what was planted.
 
     The other parameters are those of the problem's model, which docs/api.md lists.
@@ -56,7 +58,7 @@ def generate(*, problem: str, n: int, seed: int | None = None, **parameters: flo
 
 def read(
     source: object,
-    problem: ProblemName,
+    problem: ProblemName | None = None,
     *,
     format: str | None = None,
     header: bool | None = None,
@@ -70,10 +72,12 @@ def read(
     complement: bool = False,
     encoding: str | None = None,
     member: str | None = None,
+    sense: Literal["min", "max"] | None = None,
 ) -> Instance:
     """An instance from a path, a file's bytes, a networkx or igraph graph, a frame or arrays.
 
-    docs/formats.md describes the files and the keywords. `notes` lists what was merged or dropped.
+    A dimod model needs no `problem`. docs/formats.md describes the files
+    and the keywords. `notes` lists what was merged or dropped.
 
     >>> instance = planted.read(b"Ana Bo\\nBo Cy\\nCy Bo\\n", "clique")
     >>> instance.preview
@@ -81,6 +85,7 @@ def read(
     >>> instance.notes
     ('1 repeated or reversed edge merged',)
     """
+    problem = problem or problem_of(source)
     taken, settings = take(source, parse(ReadSettings, fields_for(ReadSettings, locals())))
     if isinstance(taken, Arrays):
         return build_instance(taken, settings)

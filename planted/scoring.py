@@ -15,6 +15,7 @@ def measure(instance: Instance, answer: NDArray[Any]) -> dict[str, Any]:
     if instance.hidden is not None:
         overlap = instance.scorer.overlap(answer, instance.hidden)
         metrics |= {"overlap": overlap, "diff": 1 - overlap, "exact": overlap == 1}
+        metrics |= instance.scorer.against_truth(metrics, instance.hidden)
         if len(instance.hidden):
             metrics["success"] = instance.definition.success.holds(metrics)
     return metrics

@@ -2,11 +2,12 @@
 
 import csv
 import itertools
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
 
 from planted.core import limits
 from planted.core.attributes import (
@@ -18,6 +19,7 @@ from planted.core.attributes import (
 )
 from planted.core.cells import describe
 from planted.core.errors import InvalidInput
+from planted.problems import PROBLEMS
 from planted.specs.reading import ReadSettings
 
 _SAMPLE = 100  # values that tell an attribute of numbers from one of words
@@ -42,16 +44,31 @@ class Arrays(NamedTuple):
     weights: "NDArray[np.float64] | None"
     is_system: bool = False
     notes: tuple[str, ...] = ()
+    offset: float = 0.0  # of an energy
 
     def as_file(self) -> File:
         """In our own JSON, to be sent to a service."""
-        document = {
+        import numpy as np
+
+        if self.weights is not None and not np.isfinite(np.append(self.weights, self.offset)).all():
+            raise InvalidInput("weights: one is not a finite number")
+        document: dict[str, object] = {
             "n": len(self.labels),
             "labels": self.labels,
             "equations" if self.is_system else "edges": (self.rows + 1).tolist(),
             "weights": None if self.weights is None else self.weights.tolist(),
         }
-        return File(json.dumps(document, separators=(",", ":")).encode(), "", "json")
+        if self.offset:
+            document["offset"] = self.offset
+        return File(msgspec.json.encode(document), "", "json")
+
+
+def problem_of(source: Any) -> str:
+    """That of a dimod model, which is the only source that knows its own."""
+    if not hasattr(source, "vartype"):
+        raise InvalidInput(f"problem: choose from {', '.join(PROBLEMS)}")
+    answer = "bits" if source.vartype.name == "BINARY" else "spins"
+    return next(p.name for p in PROBLEMS.values() if (p.data, p.answer) == ("terms", answer))
 
 
 def take(source: Any, settings: ReadSettings) -> tuple[bytes | Arrays, ReadSettings]:
@@ -59,6 +76,7 @@ def take(source: Any, settings: ReadSettings) -> tuple[bytes | Arrays, ReadSetti
 
     - a path, or a file's bytes;
     - a networkx or igraph graph, whose vertices keep their names;
+    - a dimod binary quadratic model;
     - a pandas frame, which is read as a table or a matrix with names;
     - a square scipy or numpy matrix, whose vertices are named from 0;
     - an array with a row `u, v` or `u, v, weight` for each edge;
@@ -97,24 +115,39 @@ def _take(source: Any, settings: ReadSettings) -> File | Arrays:
         return File(source)
     if isinstance(source, str | os.PathLike):
         return read_path(source)
+    if hasattr(source, "vartype"):
+        return _from_dimod(source, settings)
     if hasattr(source, "to_csv") and hasattr(source, "columns"):
-        return _from_frame(source)
+        return _from_frame(source, settings)
     if hasattr(source, "nodes"):
         return _from_networkx(source, settings)
     if hasattr(source, "get_edgelist"):
         return _from_igraph(source, settings)
     if isinstance(source, tuple) and len(source) == 2:
         return _from_equations(*source)
-    return _from_array(source, settings.format)
+    return _from_array(source, settings)
 
 
-def _from_frame(frame: Any) -> File:
+def _from_dimod(model: Any, settings: ReadSettings) -> Arrays:
+    import numpy as np
+
+    if (problem := problem_of(model)) != settings.problem:
+        raise InvalidInput(f"problem: this model's variables make it `{problem}`")
+    variables = list(model.variables)
+    linear, (heads, tails, couplings), offset = model.to_numpy_vectors(variables)
+    held = np.flatnonzero(linear)
+    rows = np.concatenate([np.column_stack([held, held]), np.column_stack([heads, tails])])
+    weights = np.concatenate([linear[held], couplings]).astype(float)
+    return Arrays(list(map(str, variables)), rows.astype(np.int32), weights, offset=float(offset))
+
+
+def _from_frame(frame: Any, settings: ReadSettings) -> File:
     """An index is kept if it names the rows of a matrix, or has a name of its own."""
     rows, columns = frame.shape
     is_matrix = rows == columns and set(frame.index) == set(frame.columns)
     is_numbered = list(frame.columns) == list(range(columns))
     if is_matrix and is_numbered:
-        return _from_array(frame.to_numpy(), None)
+        return _from_array(frame.to_numpy(), settings.model_copy(update={"format": None}))
     text = frame.to_csv(
         sep="\t",
         index=is_matrix or any(name is not None for name in frame.index.names),
@@ -197,10 +230,11 @@ def _from_equations(variables: Any, right_sides: Any) -> Arrays:
     return Arrays(labels, variables.astype(np.int32), right_sides, is_system=True)
 
 
-def _from_array(source: Any, format: str | None) -> File:
+def _from_array(source: Any, settings: ReadSettings) -> File:
     import numpy as np
     from scipy import sparse
 
+    format = settings.format
     is_sparse = sparse.issparse(source)
     array = source if is_sparse else np.asarray(source)
     if array.ndim != 2 or array.dtype.kind not in "biuf":
@@ -209,13 +243,27 @@ def _from_array(source: Any, format: str | None) -> File:
     if rows == columns <= 3 and not is_sparse and format is None:
         raise InvalidInput("this array may be edges or a matrix; give format='edgelist' or 'mtx'")
     if rows == columns and format != "edgelist":
-        return _from_matrix(array)
+        is_energy = PROBLEMS[settings.problem].data == "terms"
+        return _from_coefficients(array) if is_energy else _from_matrix(array)
     if is_sparse or columns not in (2, 3) or (array[:, :2] % 1).any():
         raise InvalidInput(f"a {rows} × {columns} array is neither square nor rows of whole u, v")
     if array.dtype.kind == "f" and np.abs(array[:, :2]).max(initial=0) > 2**53:
         raise InvalidInput("ids this large are not exact as floats; give an array of integers")
     weights = array[:, 2].astype(float) if columns == 3 else np.ones(rows)
     return _edge_list(array[:, :2], weights, isolated=[])
+
+
+def _from_coefficients(array: Any) -> File:
+    """Whole, since its problem decides what its two triangles mean."""
+    import numpy as np
+    from scipy import sparse
+
+    matrix = sparse.coo_array(array, dtype=float)
+    n = matrix.shape[0]
+    rows, columns = (np.add(places, 1).tolist() for places in matrix.coords)
+    head = ["%%MatrixMarket matrix coordinate real general", f"{n} {n} {matrix.nnz}"]
+    lines = map("{} {} {}".format, rows, columns, matrix.data.tolist())
+    return File("\n".join([*head, *lines, ""]).encode(), "", "mtx")
 
 
 def _from_matrix(array: Any) -> File:

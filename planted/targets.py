@@ -13,7 +13,8 @@ from planted.specs.keywords import Targets
 from planted.specs.results import InstanceInfo
 
 _SUFFIX = re.compile(r"\.[a-z]\w*$")  # not the ".9" of C125.9, which is part of its name
-_TARGET_TITLE = re.compile(r"target|best|bks|bkv|opt|value|objective")
+# Titles of a column of targets, the surest first.
+_TITLES = ("^target$", "target|best|bks|bkv", "opt|value|objective|cut|energy|clique|unsatisfied")
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 
 
@@ -56,7 +57,7 @@ def given_targets(targets: Targets | None, instances: Sequence[InstanceInfo]) ->
 
 def read_targets(data: bytes, instances: Sequence[InstanceInfo]) -> dict[str, float]:
     """The names are in the column that names the most instances. The values are in the only other
-    column of numbers, or in the only one whose title says best, target, optimum or value."""
+    column of numbers, or in the only one whose title says so, unless that may hold only flags."""
     known = {key for instance in instances for key in _keys(instance)}
     rows = _rows(data)
     counts = [sum(cell.casefold() in known for cell in cells) for cells in zip(*rows, strict=True)]
@@ -95,12 +96,16 @@ def _value_column(rows: list[list[str]], listed: list[list[str]], names: int) ->
         if column != names and any(is_number(cell.replace("−", "-")) for cell in cells)
     ]
     titles = rows[0] if rows[0] is not listed[0] else [""] * len(rows[0])
-    titled = [column for column, title in enumerate(titles) if _TARGET_TITLE.search(title.lower())]
-    titled = [column for column in titled if column != names]
-    exact = [column for column in titled if titles[column].lower() == "target"]
-    for candidates in (exact, titled, numeric):
-        if len(candidates) == 1:
-            return candidates[0]
+    others = [column for column in range(len(titles)) if column != names]
+    for pattern in _TITLES:
+        titled = [column for column in others if re.search(pattern, titles[column].lower())]
+        is_flag = len(numeric) > 1 and all(row[c] in ("0", "1") for row in listed for c in titled)
+        if len(titled) == 1 and (pattern == _TITLES[0] or not is_flag):
+            return titled[0]
+        if titled:
+            break
+    if len(numeric) == 1:
+        return numeric[0]
     found = f"{len(numeric)} columns of numbers"
     raise InvalidInput(f"it has {found}; title the column of best known values `target`")
 

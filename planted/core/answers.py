@@ -49,7 +49,23 @@ class Spins(AnswerKind):
     def from_user(self, given: list[int], n: int, names: Names) -> Int8s:
         if len(given) != n:
             raise InvalidInput(f"assignment: {len(given)} values for n = {n}")
+        if 0 in given:
+            raise InvalidInput("assignment: this problem's values are 1 and -1, and 0 is neither")
         return np.array(given, np.int8)
+
+
+class Bits(Spins):
+    """0 or 1 for each variable. They are held as spins, of which +1 stands for 1."""
+
+    def to_user(self, answer: NDArray[Any], names: Names) -> list[int]:
+        return list((answer > 0).astype(np.int8).tolist())
+
+    def from_user(self, given: list[int], n: int, names: Names) -> Int8s:
+        if -1 in given:
+            raise InvalidInput(
+                "assignment: this problem's values are 0 and 1; a spin s is (1 + s)/2"
+            )
+        return super().from_user([2 * bit - 1 for bit in given], n, names)
 
 
 class Subset(AnswerKind):
@@ -81,7 +97,7 @@ def _numbers(given: list[str], n: int, names: Names) -> dict[str, int]:
     return {name: vertex for vertex, name in enumerate(names(np.arange(n)))}
 
 
-ANSWER_KINDS = {"spins": Spins(), "subset": Subset()}
+ANSWER_KINDS = {"spins": Spins(), "bits": Bits(), "subset": Subset()}
 
 
 def agreement(spins: NDArray[Any], others: NDArray[Any]) -> float:

@@ -39,6 +39,10 @@ class Model(Spec):
         return {}
 
     @property
+    def is_planted(self) -> bool:
+        return True
+
+    @property
     def arities(self) -> tuple[int, ...]:
         """Those of its equations, if it draws any."""
         return ()

@@ -62,14 +62,16 @@ class Problem:
     title: str  # for people who choose among the problems
     folder: str  # its package: `__name__`
 
-    # What a file becomes: a simple graph, weighted equations on pairs, or equations of any arity.
-    data: Literal["graph", "pairs", "equations"]
+    # What a file becomes: a simple graph, weighted equations on pairs, equations of any arity, or
+    # the terms of an energy.
+    data: Literal["graph", "pairs", "equations", "terms"]
     edge_sign: Literal[1, -1] = 1  # an edge of weight w is the equation of weight edge_sign·w
     model: type[Model] | None = None  # None: uploads only
 
-    answer: Literal["spins", "subset"]  # see `planted.core.answers`
+    answer: Literal["spins", "bits", "subset"]  # see `planted.core.answers`
+    true_spin: Literal[1, -1] = -1  # that a bit of 1 stands for; with −1, XOR is a product
     objective: str  # the metric that says how good an answer is
-    sense: Literal[1, -1] = 1  # whether more of it is better, or less
+    sense: Literal[1, -1] = 1  # whether more of it is better, unless an instance says otherwise
     why_no_target: str | None = None  # if a solve does not simply optimise that metric
     solvers: tuple[Solver, ...]
     # A module with `find(data, met, count, run) -> Alternatives`, if it can seek several answers.
@@ -88,10 +90,9 @@ class Problem:
             )
         return by_name[name]
 
-    @property
-    def target_rule(self) -> Success:
+    def target_rule(self, sense: int) -> Success:
         """The rule of success where instances have targets."""
-        bound: dict[str, Any] = {"at_least" if self.sense > 0 else "at_most": "target"}
+        bound: dict[str, Any] = {"at_least" if sense > 0 else "at_most": "target"}
         return Success(metric=self.objective, is_clique=self.success.is_clique, **bound)
 
     def load(self, module: Literal["draw", "score", "theory"]) -> ModuleType:

@@ -25,6 +25,10 @@ class BaseScorer(ABC, Generic[Data]):
     def overlap(self, answer: NDArray[Any], hidden: NDArray[Any]) -> float:
         """With what was planted: 1 if they are the same, and near 0 for a guess."""
 
+    def against_truth(self, metrics: Mapping[str, Any], hidden: NDArray[Any]) -> dict[str, Any]:
+        """Any metrics of its own that need what was planted."""
+        return {}
+
     def worth(self, answer: NDArray[Any]) -> float:
         """The problem's objective alone, which is quicker than `measure`. An answer that breaks a
         constraint is worth no more than any that does not."""

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from planted.core.spec import Name, Spec, omitted
 
 RECOVERED_OVERLAP = 0.9  # by default; near a threshold an outsider often swaps into a clique
+RESIDUAL = "residual_energy"  # above the planted one; 0 where they differ only by rounding
 
 
 class Success(Spec):
@@ -16,7 +17,8 @@ class Success(Spec):
     metric: Name
     at_least: float | Literal["k", "target"] | None = None
     """`k` stands for the size of the planted clique, and `target` for an instance's target."""
-    at_most: float | Literal["target"] | None = None
+    at_most: float | Literal["target", "planted"] | None = None
+    """`planted` stands for the energy of the planted state."""
     is_clique: bool = Field(False, exclude_if=lambda wanted: not wanted)
     """The answer must also be a true clique."""
 
@@ -32,7 +34,8 @@ class Success(Spec):
 
     @property
     def needs_truth(self) -> bool:
-        return self.metric in ("overlap", "diff", "exact", "success") or self.at_least == "k"
+        is_named = self.at_least == "k" or self.at_most == "planted"
+        return is_named or self.metric in ("overlap", "diff", "exact", "success")
 
     def holds(self, metrics: Mapping[str, Any], k: int = 0) -> bool:
         """For a rule with no target. A problem's scorer judges those, since it knows rounding."""
@@ -41,7 +44,9 @@ class Success(Spec):
             return False
         least = k if self.at_least == "k" else self.at_least
         is_high_enough = least is None or value >= least
-        is_low_enough = self.at_most is None or value <= self.at_most
+        is_low_enough = self.at_most is None or (
+            metrics[RESIDUAL] <= 0 if self.at_most == "planted" else value <= self.at_most
+        )
         return bool(is_high_enough and is_low_enough)
 
     @property
@@ -60,6 +65,8 @@ class Success(Spec):
         >>> Success(metric="overlap", at_least=0.9, is_clique=True).in_words()
         'overlap ≥ 0.9, and a true clique'
         """
+        if self.at_most == "planted" and self.at_least is None:
+            return f"reaching the planted {self.metric}"
         bounds = [
             f"{self.metric} {sign} {bound if isinstance(bound, str) else format(bound, 'g')}"
             for sign, bound in (("≥", self.at_least), ("≤", self.at_most))
@@ -72,7 +79,7 @@ class StatedSuccess(Success):
     """The rule as a result states it, without the bound that it lacks."""
 
     at_least: float | Literal["k", "target"] | None = omitted()
-    at_most: float | Literal["target"] | None = omitted()
+    at_most: float | Literal["target", "planted"] | None = omitted()
 
 
 RECOVERY = Success(metric="overlap", at_least=RECOVERED_OVERLAP)

@@ -1,7 +1,8 @@
 """Systems of weighted XOR equations. +1 is false and −1 is true, so XOR is a product."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -26,13 +27,13 @@ class XorSystem:
     weights: Doubles
 
     @classmethod
-    def from_rows(cls, n: int, rows: IndexRows, weights: Doubles) -> "XorSystem":
+    def from_rows(cls, n: int, rows: IndexRows, weights: Doubles) -> Self:
         m, arity = rows.shape
         return cls(n, np.arange(m + 1, dtype=np.int32) * np.int32(arity), rows.ravel(), weights)
 
-    def without_layouts(self) -> "XorSystem":
+    def without_layouts(self) -> Self:
         """The same system, sharing its arrays but nothing that has been worked out from them."""
-        return XorSystem(self.n, self.starts, self.variables, self.weights)
+        return replace(self)
 
     @property
     def m(self) -> int:

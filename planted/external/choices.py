@@ -1,10 +1,11 @@
 """Telling the user's own solvers from ours, in a list of `solvers`."""
 
+import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from planted.core.errors import InvalidInput
-from planted.external.function import Function
+from planted.external.function import Function, sampler_as_function
 from planted.external.solver import ExternalSolver
 from planted.specs.keywords import Solvers
 
@@ -29,10 +30,16 @@ def split_solvers(solvers: Solvers) -> tuple[list[object], Externals]:
 def _external(choice: object) -> ExternalSolver[Any] | None:
     if isinstance(choice, ExternalSolver):
         return choice
-    if callable(choice):
-        return Function(choice)
-    if isinstance(choice, Mapping) and callable(choice.get("solver")):
-        if unknown := choice.keys() - {"solver", "label"}:
-            raise InvalidInput(f"solvers: a function takes a `label`, but no `{min(unknown)}`")
-        return Function(choice["solver"], choice.get("label"))
-    return None
+    fields: Mapping[str, Any] = choice if isinstance(choice, Mapping) else {"solver": choice}
+    solver = fields.get("solver")
+    is_sampler = hasattr(solver, "sample") and hasattr(solver, "parameters")
+    if not (is_sampler or callable(solver)):
+        return None
+    if unknown := fields.keys() - {"solver", "label", "options"}:
+        raise InvalidInput(
+            f"solvers: your own takes `label` and `options`, and no `{min(unknown)}`"
+        )
+    options = fields.get("options", {})
+    if is_sampler:
+        return sampler_as_function(solver, options, fields.get("label"))
+    return Function(functools.partial(cast(Any, solver), **options), fields.get("label"))

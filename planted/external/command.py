@@ -73,13 +73,17 @@ class Command(ExternalSolver[Path]):
             reason = ": ".join([f"it ended with {describe_exit(code)}", *last_words])
             return ClaimAnswer(error=reason, seconds=seconds)
         try:
-            return output.from_text(printed.decode("utf-8-sig", "replace"), briefing, seconds)
+            answer = output.from_text(printed.decode("utf-8-sig", "replace"), briefing, seconds)
         except InvalidInput as error:
             return output.unreadable(error, seconds)
+        if self.format == "two-body" and answer.assignment:  # its last spins are auxiliary
+            return answer.model_copy(update={"assignment": answer.assignment[: briefing.n]})
+        return answer
 
     def _filled_in(self, file: Path, briefing: Briefing) -> list[str]:
         values = briefing.params | {
             "file": file,
+            "n": briefing.n,
             "seed": briefing.random_state,
             "time_limit": briefing.time_limit,
             "target": briefing.target,

@@ -17,16 +17,18 @@ _VALUES = re.compile(r"v(\s|$)")
 
 def from_text(text: str, briefing: Briefing, seconds: float) -> ClaimAnswer:
     """Numbers, DIMACS `v` lines or JSON. Vertices are numbered from 1, as in the file."""
-    lines = [line.strip() for line in text.splitlines()]
-    lines = [line for line in lines if line and not _REMARK.match(line)]
+    printed = [line.strip() for line in text.splitlines()]
+    lines = [line for line in printed if line and not _REMARK.match(line)]
     if not lines:
         raise InvalidInput("it printed nothing")
-    if stated := [line[1:] for line in lines if _VALUES.match(line)]:
-        values = _from_value_lines(" ".join(stated), briefing)
+    if any(map(_VALUES.match, lines)):
+        values = _from_value_lines(_last_solution(printed), briefing)
     elif lines[0].startswith(("{", "[")):
         values = _from_json(" ".join(lines), briefing)
     else:
         values = _numbers(" ".join(lines), briefing)
+        if len(lines[0].split()) == 1 < len(lines[-1].split()) and values[0] == len(values) - 1:
+            raise InvalidInput("its first line looks like a count; start that line with `c `")
     return _answer(values, briefing, seconds)
 
 
@@ -81,11 +83,27 @@ def _from_json(text: str, briefing: Briefing) -> list[Any]:
 def _numbers(text: str, briefing: Briefing) -> list[Any]:
     words = text.replace(",", " ").split()
     if len(words) == 1 and len(words[0]) == briefing.n and not _is_subset(briefing):
-        words = list(words[0])  # a string of bits
+        if set(words[0]) <= {"0", "1"} and briefing.n > 1:
+            return [bit == "1" for bit in words[0]]
     for word in words:
         if not re.fullmatch(r"[-+]?[0-9]{1,18}(\.0*(e\+00)?)?", word):
             raise InvalidInput(f"{word!r:.60} is no whole number; start other lines with `c `")
     return [int(word.partition(".")[0]) for word in words]
+
+
+def _last_solution(lines: list[str]) -> str:
+    """An anytime solver prints many. One ends at an `o` or `s` line, or at its literals' 0."""
+    solution: list[str] = []
+    has_ended = False
+    for line in lines:
+        if _VALUES.match(line):
+            if has_ended:
+                solution = []
+            solution.append(line[1:])
+            has_ended = line.endswith(" 0") and bool(re.search("[-2-9]", "".join(solution)))
+        elif line.startswith(("o ", "s ")):
+            has_ended = True
+    return " ".join(solution)
 
 
 def _from_value_lines(text: str, briefing: Briefing) -> list[Any]:
@@ -97,23 +115,28 @@ def _from_value_lines(text: str, briefing: Briefing) -> list[Any]:
     return literals if len(literals) == briefing.n else values
 
 
-def _spins(values: list[Any]) -> list[Any]:
-    """±1, from ±1, from bits or from literals. True is −1, so that XOR is a product."""
+def _spins(values: list[Any], true: int) -> list[Any]:
+    """±1, from ±1, from bits or from literals."""
     if not all(isinstance(value, int | float) for value in values):
         return values
     kinds = set(values)
     if kinds <= {1, -1} and not any(isinstance(value, bool) for value in values[:1]):
         return [int(value) for value in values]
     if kinds <= {0, 1}:
-        return [-1 if bit else 1 for bit in values]
+        return [true if bit else -true for bit in values]
     if {abs(literal) for literal in kinds} == set(range(1, len(values) + 1)):
-        return [-1 if literal > 0 else 1 for literal in sorted(values, key=abs)]
+        return [true if literal > 0 else -true for literal in sorted(values, key=abs)]
     raise InvalidInput("expected a value for each variable: all ±1, all 0 and 1, or literals")
 
 
 def _answer(values: list[Any], briefing: Briefing, seconds: float) -> ClaimAnswer:
-    fields = {"vertices": values} if _is_subset(briefing) else {"assignment": _spins(values)}
-    return parse(ClaimAnswer, fields | {"seconds": seconds})
+    problem = PROBLEMS[briefing.problem]
+    if _is_subset(briefing):
+        return parse(ClaimAnswer, {"vertices": values, "seconds": seconds})
+    values = _spins(values, problem.true_spin)
+    if problem.answer == "bits":
+        values = [0 if spin == -1 else spin for spin in values]
+    return parse(ClaimAnswer, {"assignment": values, "seconds": seconds})
 
 
 def unreadable(error: Exception | str, seconds: float | None) -> ClaimAnswer:

@@ -1,8 +1,10 @@
 """Running an external solver in a process of its own, which is ended at the time limit."""
 
+import contextlib
 import os
+import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +20,19 @@ _POLL_SECONDS = 0.1  # which is how soon a stop is heard
 _REPLY_SECONDS = 0.1  # beyond its time, for a solver's answer to be read and passed on
 _REPLY_SECONDS_PER_VARIABLE = 5e-6
 _MOST_FIRST_ERRORS = 10
+
+
+@contextlib.contextmanager
+def _own_randomness() -> Iterator[None]:
+    """Put back the global generators, which are seeded for a function."""
+    import numpy as np
+
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
 
 
 class Runner:
@@ -37,7 +52,8 @@ class Runner:
     ) -> ClaimAnswer:
         """`given` is a file in pieces, if the solver has a format. After a stop, ignore this."""
         if not self._is_isolated:
-            return self.solver.solve(given, briefing)
+            with _own_randomness():
+                return self.solver.solve(given, briefing)
         if self._process is None:
             self._process = Forked(lambda question: self.solver.solve(*question))
         self._process.ask((self._saved(given) if isinstance(given, Iterable) else given, briefing))
@@ -79,12 +95,11 @@ class FirstTrials:
     def is_broken(self) -> bool:
         return len(self._reasons) >= _MOST_FIRST_ERRORS
 
-    def record(self, error: str | None) -> None:
-        """A timeout is no error. Raises `SolverFailed` at the tenth error, if all were errors."""
-        self.has_worked |= error is None
-        if self.has_worked or error is None:
+    def record_error(self, reason: str) -> None:
+        """Raises `SolverFailed` at the tenth, if it has never worked. A timeout shows neither."""
+        if self.has_worked:
             return
-        self._reasons.append(error)
+        self._reasons.append(reason)
         if self.is_broken:
             raise SolverFailed(
                 f"{self._name} gave no answer in any of its first {_MOST_FIRST_ERRORS} trials:"

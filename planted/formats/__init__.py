@@ -52,9 +52,10 @@ def build_instance(arrays: Arrays, settings: ReadSettings) -> Instance:
 
 def write_instance(instance: Instance, format: str) -> Iterator[bytes]:
     """The file in pieces. If the format cannot hold the instance, this call itself raises."""
-    if (write := registry.named(format).write) is None:
-        writable = ", ".join(name for name, each in registry.FORMATS.items() if each.write)
-        raise InvalidInput(f"format: {format} is only read; choose from {writable}")
+    writers = {name: each.write for name, each in registry.FORMATS.items() if each.write}
+    if (write := writers.get(format)) is None:
+        cause = "is only read" if format in registry.FORMATS else "is not supported"
+        raise InvalidInput(f"format: {format!r:.40} {cause}; choose from {', '.join(writers)}")
     return begun(write(instance))
 
 

@@ -87,6 +87,14 @@ def is_matrix(table: Table, square: Square) -> bool:
     is_symmetric = np.allclose(cells, cells.T)
     is_even = is_symmetric and (n > _WIDEST_EDGE_LIST or np.ptp(cells.diagonal()) == 0)
     looks_so = is_even or not cells.diagonal().any() or np.isin(cells, (0, 1)).all()
+    if table.reading.problem.data == "terms" and not (above or before):
+        # Its diagonal may hold anything, so only what cannot be a list of terms is surely a matrix.
+        could_be_terms = (
+            n == _WIDEST_EDGE_LIST and not (cells[:, :2] % 1).any() and (cells[:, :2] >= 0).all()
+        )
+        if not could_be_terms:
+            return True
+        looks_so = is_symmetric or not np.tril(cells, -1).any() or looks_so
     if n == _WIDEST_EDGE_LIST and looks_so and not before:
         raise InvalidInput(
             "this may be an adjacency matrix or an edge list; give `format=matrix` or"
@@ -150,5 +158,7 @@ def read_square(table: Table, square: Square) -> Edges:
     is_kept[~is_kept] = [is_number(table.text(field)) for field in fields[~is_kept].tolist()]
     weights = table.weights(fields[is_kept], are_all_numbers=True)
     table.reading.notes.append(f"read as an adjacency matrix of {n:,} vertices")
-    edges = Edges(n, pair_up(rows[is_kept], columns[is_kept]), weights, names or None)
+    edges = Edges(
+        n, pair_up(rows[is_kept], columns[is_kept]), weights, names or None, layout="matrix"
+    )
     return edges.select(weights != 0)

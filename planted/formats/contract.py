@@ -1,7 +1,7 @@
 """What a reader is given and returns."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,12 @@ class Edges:
     weights: Doubles | None = None
     labels: list[str] | None = None
     is_pattern: bool = False  # the format's custom is that every entry is an edge, of either sign
+    # For an energy: whether each row is a term, an entry of a matrix, or one of a symmetric matrix
+    # of which only a triangle is given (as in Biq Mac's files of QUBOs); and what else it says.
+    layout: Literal["terms", "matrix", "triangle", "biq mac"] = "terms"
+    is_binary: bool | None = None
+    offset: float = 0.0
+    sense: Literal["min", "max"] | None = None
 
     @property
     def all_weights(self) -> Doubles:

@@ -9,6 +9,7 @@ from planted.core.errors import InvalidInput
 from planted.data.system import XorSystem
 from planted.formats import cnf
 from planted.formats.contract import Content, Edges, Reading, counted, pair_up, require_size
+from planted.formats.energies import statements
 from planted.formats.table import Table
 from planted.formats.writing import edge_batches, numbered_lines
 from planted.instance import Instance
@@ -96,6 +97,6 @@ def write(instance: Instance) -> Iterator[bytes]:
         yield from cnf.write(instance.data)
         return
     batches = edge_batches(instance, "dimacs")
-    yield f"p edge {instance.n} {instance.m}\n".encode()
+    yield statements(instance, "c") + f"p edge {instance.n} {instance.m}\n".encode()
     for pairs, weights in batches:
         yield numbered_lines("e ", pairs, weights)

@@ -13,6 +13,7 @@ from planted.core.cells import describe
 from planted.core.errors import InvalidInput
 from planted.formats import adjacency, konect, scanner
 from planted.formats.contract import Edges, Reading, counted, pair_up
+from planted.formats.energies import statements
 from planted.formats.fields import Fields
 from planted.formats.names import number_names, with_all_ids
 from planted.formats.table import Table
@@ -237,6 +238,7 @@ def write(instance: Instance) -> Iterator[bytes]:
     batches = edge_batches(instance, "edgelist")
     names = instance.names(np.arange(instance.n))
     yield OURS + f" Nodes: {instance.n} Edges: {instance.m}\n".encode()
+    yield statements(instance, "#")
     isolated = np.flatnonzero(instance.data.degrees == 0).tolist()
     yield "".join(f"# isolated: {json.dumps(names[vertex])}\n" for vertex in isolated).encode()
     cells = [

@@ -74,7 +74,8 @@ def write(
 ) -> Iterator[bytes]:
     """Each vertex's id is its name. With `values`, longer equations than pairs are left out."""
     if values is not None and isinstance(system := instance.data, XorSystem):
-        instance = replace(instance, data=system.select(system.arities == 2))
+        rows = XorSystem(system.n, system.starts, system.variables, system.weights)
+        instance = replace(instance, data=rows.select(system.arities == 2))
     batches = edge_batches(instance, "graphml") if instance.m else ()
     names = instance.names(np.arange(instance.n))
     if _NOT_IN_XML.search("".join(names)):

@@ -41,7 +41,7 @@ def read(reading: Reading) -> Edges:
     if reading.settings.format is None and not _counts_from_one(table, firsts):
         return edgelist.read(reading)  # to which the first row is a size line
     pairs = pair_up(table.vertices(firsts, n), table.vertices(firsts + 1, n))
-    return Edges(n, pairs, table.weights(firsts + 2))
+    return Edges(n, pairs, table.weights(firsts + 2), layout="biq mac")
 
 
 def _counts_from_one(table: Table, firsts: Int32s) -> bool:

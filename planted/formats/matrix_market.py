@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -52,12 +53,13 @@ def read(reading: Reading) -> Edges:
         pairs = pair_up(*np.divmod(np.arange(count), n))
     else:
         pairs = pair_up(*np.triu_indices(n))
+    edges = Edges(n, pairs, layout="matrix" if kind[3] == "general" else "triangle")
     if width == 2:
-        return Edges(n, pairs)
+        return edges
     weights = table.weights(firsts + (width - 1))
     if not is_array and (zeros := count - int(np.count_nonzero(weights))):
         reading.notes.append(f"{counted(zeros, 'zero')} read as no edge")
-    return Edges(n, pairs, weights, is_pattern=True).select(weights != 0)
+    return replace(edges, weights=weights, is_pattern=True).select(weights != 0)
 
 
 def write(instance: Instance) -> Iterator[bytes]:

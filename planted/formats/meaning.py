@@ -1,4 +1,4 @@
-"""What a file's edges mean: a simple graph, or weighted equations on pairs."""
+"""What a file's edges mean: a simple graph, weighted equations on pairs, or an energy."""
 
 from dataclasses import replace
 
@@ -17,6 +17,7 @@ from planted.formats.contract import (
     is_listed_both_ways,
     require_size,
 )
+from planted.formats.energies import energy_of
 from planted.kernels import bits
 from planted.kernels.arrays import Doubles
 
@@ -30,6 +31,11 @@ def problem_data(content: Content, reading: Reading) -> Graph | XorSystem:
     settings = reading.settings
     if settings.complement and reading.problem.answer != "subset":
         raise InvalidInput(f"complement: this is for cliques, and not for {settings.problem}")
+    is_energy = reading.problem.data == "terms"
+    if settings.sense and not is_energy:
+        raise InvalidInput(f"sense: this is for `ising` and `qubo`, and not {settings.problem}")
+    if isinstance(content, Edges) and content.is_binary is not None and not is_energy:
+        raise InvalidInput("this file holds an energy; read it as problem `qubo` or `ising`")
     if isinstance(content, Graph) and reading.needs_exact_weights:
         require_size(content.n, content.m)
         content = Edges(content.n, content.edges)
@@ -39,6 +45,8 @@ def problem_data(content: Content, reading: Reading) -> Graph | XorSystem:
         if settings.min_weight is not None or settings.weight:
             raise InvalidInput("`min_weight` and `weight` are for edges; this file has equations")
         system = content.system
+    elif is_energy and isinstance(content, Edges):
+        return energy_of(content, reading)
     elif isinstance(content, Graph) or reading.problem.data == "graph":
         graph = content if isinstance(content, Graph) else _simple_graph(content, reading)
         return _complement(graph, reading) if settings.complement else graph
@@ -133,6 +141,6 @@ def _refuse_linear_terms(edges: Edges) -> None:
     if vertices >= many and not np.allclose(weights, weights[:1], atol=0):
         raise InvalidInput(
             f"{vertices:,} of the {edges.n:,} vertices have loops of differing weights, as a QUBO"
-            " has on its diagonal, and no cut counts a loop. A `qubo` is another problem, which"
-            " this release does not solve; if this is a graph, give `loops=drop`"
+            " has on its diagonal, and no cut counts a loop. Read it as problem `qubo` or"
+            " `ising`; or if it is a graph, give `loops=drop`"
         )

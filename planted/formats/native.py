@@ -4,23 +4,25 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from planted.core import limits
 from planted.core.errors import InvalidInput
+from planted.data.quadratic import Quadratic
 from planted.data.system import XorSystem
 from planted.formats.contract import Content, Edges, Equations, Reading, require_size
 from planted.formats.table import Table
 from planted.formats.writing import BATCH, edge_batches, lines, numbers
 from planted.instance import Instance
 from planted.kernels.arrays import Doubles, Int32s
+from planted.problems import PROBLEMS
 from planted.sources import Arrays
 
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
-_KEYS = {"version", "problem", "n", "labels", "edges", "equations", "weights"}
+_KEYS = {"version", "problem", "n", "labels", "edges", "equations", "weights", "offset", "sense"}
 _WHITESPACE = b" \t\n\r"
 _NUMERALS = b"0123456789+-.eE,"
 _ONE_LINE = bytes.maketrans(b",\n\r", b"   ")
@@ -33,14 +35,14 @@ def recognises(data: bytes) -> bool:
 def read(reading: Reading) -> Content:
     """msgspec checks the whole document, but makes objects only of its small parts. The arrays of
     numbers are read as tables."""
-    document = _decode(reading, reading.data, dict[str, msgspec.Raw], "")
+    document = decode(reading, reading.data, dict[str, msgspec.Raw], "")
     if "n" not in document or document.keys() - _KEYS:
         raise InvalidInput(f"this JSON is not supported: ours is an object of {sorted(_KEYS)}")
 
     def part(key: str, kind: Any) -> Any:
         raw = document.get(key, b"null")
         limits.require_at_most(len(raw), limits.MARKUP_BYTES, f"bytes in {key}")
-        return _decode(reading, raw, kind, key)
+        return decode(reading, raw, kind, key)
 
     if part("version", float | None) not in (1, None):
         raise InvalidInput("version: this release reads version 1")
@@ -57,13 +59,17 @@ def read(reading: Reading) -> Content:
     starts, variables = _rows(reading, key, document[key], n)
     weights = _weights(reading, document.get("weights", b"null"), len(starts) - 1)
     if key == "edges":
-        return Edges(n, variables.reshape(-1, 2), weights, labels)
+        edges = Edges(n, variables.reshape(-1, 2), weights, labels)
+        if problem in PROBLEMS and PROBLEMS[problem].data == "terms":
+            edges = replace(edges, is_binary=PROBLEMS[problem].answer == "bits")
+        sense = part("sense", Literal["min", "max"] | None)
+        return replace(edges, offset=part("offset", float | None) or 0.0, sense=sense)
     if weights is None:
         raise InvalidInput("weights: each equation needs one, whose sign is its right-hand side")
     return Equations(XorSystem(n, starts, variables, weights), labels)
 
 
-def _decode(reading: Reading, text: bytes | msgspec.Raw, kind: Any, key: str) -> Any:
+def decode(reading: Reading, text: bytes | msgspec.Raw, kind: Any, key: str) -> Any:
     try:
         return msgspec.json.decode(text, type=kind)
     except msgspec.ValidationError as error:
@@ -117,7 +123,7 @@ def _weights(reading: Reading, raw: bytes | msgspec.Raw, count: int) -> Doubles 
 
 
 def from_arrays(arrays: Arrays) -> Content:
-    labels, rows, weights, is_system, _ = arrays
+    labels, rows, weights, is_system, _, offset = arrays
     n = len(labels)
     require_size(n, len(rows))
     _check_labels(labels, n)
@@ -125,7 +131,7 @@ def from_arrays(arrays: Arrays) -> Content:
         raise InvalidInput(f"weights: expected {len(rows)} numbers within ±{limits.WEIGHT:g}")
     if is_system and weights is not None:
         return Equations(XorSystem.from_rows(n, rows, weights), labels)
-    return Edges(n, rows, weights, labels)
+    return Edges(n, rows, weights, labels, offset=offset)
 
 
 def _check_labels(labels: list[str], n: int) -> None:
@@ -152,6 +158,9 @@ def _equations(system: XorSystem, first: int) -> bytes:
 def write(instance: Instance) -> Iterator[bytes]:
     data = instance.data
     yield f'{{"version": 1, "problem": "{instance.problem}", "n": {instance.n}'.encode()
+    if isinstance(data, Quadratic):
+        sense = "max" if data.sense > 0 else "min"
+        yield f', "offset": {data.offset!r}, "sense": "{sense}"'.encode()
     if instance.labels is not None:
         yield f',\n"labels": {json.dumps(instance.labels)}'.encode()
     if isinstance(data, XorSystem) and instance.definition.data == "equations":

@@ -9,6 +9,7 @@ from planted.formats import (
     containers,
     dimacs,
     dimacs_binary,
+    dimod_json,
     edgelist,
     gexf,
     gml,
@@ -18,9 +19,12 @@ from planted.formats import (
     matrix_market,
     metis,
     native,
+    or_library,
     pajek,
+    qbsolv,
     sif,
     sparse6,
+    two_body,
     unsupported,
     workbook,
 )
@@ -56,11 +60,14 @@ FORMATS = {
             choices=(*_TABLE, "member"),
         ),
         Format("mtx", matrix_market.read, matrix_market.recognises, matrix_market.write),
+        Format("qbsolv", qbsolv.read, qbsolv.recognises, qbsolv.write),
         Format("dimacs", dimacs.read, dimacs.recognises, dimacs.write),
         Format("gml", gml.read, gml.recognises, choices=_MARKUP),
         Format("graphml", graphml.read, graphml.recognises, graphml.write, choices=_MARKUP),
         Format("gexf", gexf.read, gexf.recognises, choices=_MARKUP),
         Format("pajek", pajek.read, pajek.recognises),
+        Format("dimod", dimod_json.read, dimod_json.recognises),
+        Format("or-library", or_library.read, or_library.recognises, choices=("member",)),
         Format("json", native.read, native.recognises, native.write),
         Format("graph6", graph6.read, graph6.recognises, suffixes=(".g6",)),
         Format("sparse6", sparse6.read, sparse6.recognises, suffixes=(".s6",)),
@@ -69,6 +76,7 @@ FORMATS = {
         Format("gset", gset.read, write=gset.write),
         Format("matrix", adjacency.read),
         Format("edgelist", edgelist.read, write=edgelist.write, choices=_TABLE),
+        Format("two-body", edgelist.read, write=two_body.write),
     )
 }
 

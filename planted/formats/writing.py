@@ -8,12 +8,14 @@ import numpy as np
 
 from planted.core.errors import InvalidInput
 from planted.data.graph import Graph
+from planted.data.quadratic import Quadratic
 from planted.formats.contract import is_listed_both_ways
 from planted.instance import Instance
 from planted.kernels.arrays import Bytes, Doubles, IndexRows, Int64s, unsigned64
 from planted.kernels.compiler import kernel
 
 BATCH = 1 << 15  # edges in one piece of a file
+_HOLD_ENERGIES = ("edgelist", "qbsolv", "dimacs", "json")
 _NEWLINE, _SPACE, _MINUS, _ZERO = b"\n -0"
 
 
@@ -26,9 +28,14 @@ def edge_batches(
         return ((pairs, None) for pairs in data.edge_batches())
     if set(data.distinct_arities) - {2}:
         raise InvalidInput(f"format: {format_name} holds only pairs; use dimacs or json")
+    if isinstance(data, Quadratic) and format_name not in _HOLD_ENERGIES:
+        raise InvalidInput(
+            f"format: {format_name} holds no energy; use {', '.join(_HOLD_ENERGIES)}"
+        )
     pairs = data.rows(2)
     sign = instance.definition.edge_sign
-    if is_listed_both_ways(pairs, data.weights):  # as it stands, it would be read back halved
+    # As it stands, it would be read back halved.
+    if not isinstance(data, Quadratic) and is_listed_both_ways(pairs, data.weights):
         pairs = np.sort(pairs)
     return (
         (pairs[first : first + BATCH], sign * data.weights[first : first + BATCH] + 0.0)

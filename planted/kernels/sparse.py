@@ -1,11 +1,12 @@
 """Sparse symmetric matrices as adjacency lists."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from planted.kernels.arrays import Bools, IndexRows, Int32s, Singles, unsigned
-from planted.kernels.compiler import fast_kernel, kernel
+from planted.kernels.arrays import Bools, IndexRows, Int32s, Singles, unsigned, unsigned64
+from planted.kernels.compiler import fast_kernel, helper, kernel
 
 
 class Adjacency(NamedTuple):
@@ -89,3 +90,16 @@ def dot(x: Singles, y: Singles) -> float:
     for i in range(len(x)):
         total += x[i] * y[i]
     return total
+
+
+@helper
+def add_row(listed: Adjacency, full: NDArray[Any], row: int, factor: float, sums: Singles) -> None:
+    """sums += factor·row. `full` holds the same matrix with its zeros, or else is empty."""
+    scale = np.float32(factor)
+    if len(full):
+        first = unsigned64(row * len(sums))
+        for column in range(unsigned64(len(sums))):
+            sums[column] += scale * np.float32(full[first + column])
+    else:
+        for slot in range(unsigned(listed.starts[row]), unsigned(listed.starts[row + 1])):
+            sums[unsigned(listed.neighbours[slot])] += scale * listed.weights[slot]

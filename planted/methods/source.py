@@ -41,6 +41,17 @@ class Source:
     def coins(self, count: int, p: float) -> Bools:
         return (self.words(count) >> np.uint64(11)) < np.uint64(p * 2**53)
 
+    def uniforms(self, count: int) -> Doubles:
+        """In [0, 1)."""
+        return (self.words(count) >> np.uint64(11)) * 2.0**-53
+
+    def normals(self, count: int) -> Doubles:
+        batches = [np.empty(0)]
+        while (lacking := count - sum(map(len, batches))) > 0:
+            points = 2 * self.uniforms(2 * min(lacking, _BATCH)) - 1
+            batches.append(_polar_normals(points)[:lacking])
+        return np.concatenate(batches)
+
     def signs(self, count: int) -> Int8s:
         return np.where(self.coins(count, 0.5), np.int8(-1), np.int8(1))
 
@@ -124,3 +135,20 @@ def _geometric(words: Words, p: float) -> Doubles:
             uniform = (np.int64(words[i] >> np.uint64(12)) + 0.5) * 2.0**-52
             gaps[i] += np.floor(_log(uniform) / rate)
     return gaps
+
+
+@kernel
+def _polar_normals(points: Doubles) -> Doubles:
+    """Two for each pair of coordinates that lies within the unit circle (Marsaglia's method)."""
+    normals = np.empty(len(points))
+    count = 0
+    for first in range(0, len(points), 2):
+        x = points[first]
+        y = points[first + 1]
+        square = x * x + y * y
+        if 0 < square < 1:
+            factor = np.sqrt(-2 * _log(square) / square)
+            normals[count] = x * factor
+            normals[count + 1] = y * factor
+            count += 2
+    return normals[:count]

@@ -78,7 +78,8 @@ class Chart:
             raise InvalidInput(f"kind: too few parameters vary for `{self._kind}`")
 
     def draw_figure(self, figure: Figure) -> None:
-        figure.supxlabel(f"success: {self._result.success.in_words()}", size=9, color="0.35")
+        if self._result.is_judged:
+            figure.supxlabel(f"success: {self._result.success.in_words()}", size=9, color="0.35")
         figure.suptitle(textwrap.fill(self._request.title or self._default_title(), _TITLE_WIDTH))
         if self._kind == "heatmap":
             draw_heat_maps(figure, self._request, self._result, self._metric, *self._plane())

@@ -44,7 +44,7 @@ def picture(instance: Instance, result: SolveResult, format: ImageFormat) -> byt
     }
     grids = {title: _binned(data, answer, order) for title, order in orders.items()}
     top = max(float(np.abs(grid).max()) for grid in grids.values()) or 1.0
-    is_signed = instance.definition.data == "equations"
+    is_signed = instance.definition.data in ("equations", "terms")
 
     def draw(figure: Figure) -> None:
         for axes, (title, grid) in zip(figure.subplots(1, 2), grids.items(), strict=True):
@@ -56,7 +56,7 @@ def picture(instance: Instance, result: SolveResult, format: ImageFormat) -> byt
                 interpolation="nearest",
             )
             axes.set(title=title, xticks=[], yticks=[])
-        signed = "blue: equations that ask a pair to agree; red: to differ"
+        signed = "blue: terms that ask a pair to agree; red: to differ"
         figure.supxlabel(signed if is_signed else f"{caption}; darker: more edges", size=10)
 
     return render(draw, format, result)

@@ -25,12 +25,15 @@ from planted.specs.results import Point, SweepResult
 PROFILED = ("time_to_solution", "seconds", "gap")
 
 _MARGIN = 1.3  # to the right of the last step
+_LEAST_LOG_RATIO = 4
 _TICK_SECONDS = 1e-9  # stands in for a time of zero
 
 
 def profile(result: SweepResult, metric: str) -> tuple[dict[str, list[float]], bool]:
     """For each solver and setting of its options, its value on each instance: infinite where it
-    has none. Also whether gaps are relative, as they are unless some best known value is zero."""
+    has none. Only instances that can succeed have a time to solution.
+
+    Also whether gaps are relative, as they are unless some best known value is zero."""
     is_relative = all(p.relative_gap is not None for p in result.points if p.gap is not None)
 
     def value(point: Point) -> float:
@@ -39,8 +42,9 @@ def profile(result: SweepResult, metric: str) -> tuple[dict[str, list[float]], b
         found = value_and_band(point, metric)[0]
         return math.inf if math.isnan(found) else found
 
+    judged = [point for point in result.points if point.rate is not None]
     series = defaultdict(list)
-    for point in result.points:
+    for point in judged if judged and metric == "time_to_solution" else result.points:
         options = {name: each for name, each in point.params.items() if name.startswith(OPTION)}
         series[label_of(options, lead=solver_label(point, metric))].append(value(point))
     if metric == "gap":
@@ -68,6 +72,7 @@ def draw_profile(axes: Axes, result: SweepResult, metric: str) -> None:
         axes.set(xlabel=axis_title(metric) + " (%)" * is_relative)
     else:
         axes.set(xlabel=f"{axis_title(metric).removesuffix(' (s)')}, as a multiple of the least")
-        use_log_scale(axes, "x", [left, right])
+        if right > _LEAST_LOG_RATIO:
+            use_log_scale(axes, "x", [left, right])
     axes.set(ylabel="share of instances", ylim=(-0.03, 1.03))
     axes.grid(alpha=0.2)

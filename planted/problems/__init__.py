@@ -1,6 +1,6 @@
 """The register of problems. To add one, write its folder and list it here."""
 
-from planted.problems import bisection, clique, maxcut, xor
+from planted.problems import bisection, clique, ising, maxcut, qubo, xor
 
 PROBLEMS = {
     problem.name: problem
@@ -9,5 +9,7 @@ PROBLEMS = {
         maxcut.PROBLEM,
         clique.PROBLEM,
         bisection.PROBLEM,
+        ising.PROBLEM,
+        qubo.PROBLEM,
     )
 }

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from planted.core import limits
-from planted.core.spec import Name, NonNegative, Number, Spec, omitted
+from planted.core.spec import Name, NonNegative, Number, Params, Spec, omitted
 from planted.specs.names import ProblemName
 from planted.specs.results import Status
 
@@ -29,7 +29,9 @@ class Briefing(Spec):
 
     problem: ProblemName
     n: int
-    params: dict[str, Number]
+    sense: Literal["max"] | None = omitted()
+    """For `ising` and `qubo`, if the greatest energy is wanted."""
+    params: Params
     """The model's parameters, unless the job has `tell: false`; and any `options.NAME`."""
     time_limit: float
     target: Number | None = omitted()
@@ -64,7 +66,7 @@ class ClaimAnswer(Spec):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    assignment: list[Literal[1, -1]] | None = omitted()
+    assignment: list[Literal[1, -1, 0]] | None = omitted()
     vertices: list[str] | None = omitted()
     """Numbered from 1, as in the file."""
     error: str | None = omitted()

@@ -15,11 +15,17 @@ class OwnSolver(Protocol):
     format: str | None
 
 
+class Sampler(Protocol):
+    """One of dimod's."""
+
+    def sample(self, bqm: Any) -> Any: ...
+
+
 ModelFields = Mapping[str, Any]  # `problem`, and that problem's parameters
 SolverOptions = Mapping[str, bool | float | None]
 Grid = Mapping[str, Iterable[float] | Mapping[str, float | str]]  # values, or a range of them
 # Names; or `solver` with `options` and `label`; or the user's own functions and commands.
-Solvers = Sequence[str | Mapping[str, Any] | Callable[..., object] | OwnSolver]
+Solvers = Sequence[str | Mapping[str, Any] | Callable[..., object] | OwnSolver | Sampler]
 Start = Solution | Mapping[str, Iterable[int | str]]  # a result; or `assignment` or `vertices`
 FilePath = str | os.PathLike[str]
 Targets = Mapping[str, float] | FilePath  # by instance, or a CSV file of them

@@ -36,7 +36,8 @@ class _Recovery(Spec):
     diff: float | None = omitted()
     exact: bool | None = omitted()
     success: bool | None = omitted()
-    """An overlap of at least 0.9, and for a clique a true one. Absent if nothing was planted."""
+    """An overlap of at least 0.9, and for a clique a true one; for `ising`, reaching the planted
+    energy. Absent if nothing was planted."""
 
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
         def __getattr__(self, name: str) -> Any: ...
 
 else:
-    _OWN = tuple(problem.metrics for problem in reversed(PROBLEMS.values()))
+    _OWN = tuple(dict.fromkeys(problem.metrics for problem in reversed(PROBLEMS.values())))
     _OwnMetrics = create_model("_OwnMetrics", __base__=_OWN)
 
 

@@ -3,16 +3,22 @@
 import functools
 import operator
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, Field, TypeAdapter, WithJsonSchema
 
+from planted.core.errors import InvalidInput
 from planted.core.model import Model
 from planted.core.spec import parse
 from planted.problems import PROBLEMS
 
 MODELS = {name: problem.model for name, problem in PROBLEMS.items() if problem.model}
+
+
+def _is_literal(annotation: object) -> bool:
+    return get_origin(annotation) is Literal
+
 
 _FIELDS = {
     name: field
@@ -21,6 +27,11 @@ _FIELDS = {
     if name not in ("problem", "seed")
 }
 PARAMETERS = tuple(_FIELDS)
+# Those that are no numbers: a switch, or a word.
+SWITCHES = tuple(
+    name for name, field in _FIELDS.items() if any(map(_is_literal, get_args(field.annotation)))
+)
+WORDS = tuple(name for name, field in _FIELDS.items() if _is_literal(field.annotation))
 
 OPTION = "options."  # before the name of a solver's option, where a sweep varies it
 _OPTIONS = {
@@ -71,4 +82,7 @@ _ANY_MODEL: TypeAdapter[Model] = TypeAdapter(AnyModel)
 
 
 def parse_model(fields: object, within: str = "model") -> Model:
+    problem = fields.get("problem") if isinstance(fields, Mapping) else None
+    if isinstance(problem, str) and problem in PROBLEMS.keys() - MODELS.keys():
+        raise InvalidInput(f"{within}: {problem} has no random model; give it files of your own")
     return parse(_ANY_MODEL, fields, within)

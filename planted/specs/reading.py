@@ -36,9 +36,11 @@ class ReadSettings(Spec):
     encoding: str | None = Field(None, max_length=100)
     """The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
     member: str | None = Field(None, max_length=1000)
-    """The file inside an archive, or the sheet of a workbook."""
+    """The file inside an archive, the sheet of a workbook, or the number of a problem."""
     loops: Literal["drop"] | None = None
     """`drop` leaves out the edges that join a vertex to itself."""
+    sense: Literal["min", "max"] | None = None
+    """For `ising` and `qubo`. By default the least energy is wanted, unless the file says not."""
 
     @property
     def needs_exact_weights(self) -> bool:

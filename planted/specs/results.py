@@ -22,8 +22,8 @@ class Solution(Spec):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    assignment: list[Literal[1, -1]] | None = omitted()
-    """±1 for each variable or vertex, in the order of the labels."""
+    assignment: list[Literal[1, -1, 0]] | None = omitted()
+    """±1 for each variable or vertex, in the order of the labels. For a `qubo`, 0 and 1."""
     vertices: list[str] | None = omitted()
     """The names of the clique's members."""
 
@@ -175,6 +175,13 @@ class SweepResult(Spec):
     """Absent while a blind job runs."""
     request: dict[str, Any] | None = omitted()
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether any trial could succeed. On instances with no target and no truth, none can."""
+        return not any(point.trials for point in self.points) or any(
+            point.rate is not None for point in self.points
+        )
+
     def rows(self) -> list[dict[str, Any]]:
         """The points as flat rows, for `pandas.DataFrame(result.rows())` or a CSV file."""
         nested = {"params", "means", "standard_errors", "theory"}
@@ -238,13 +245,15 @@ class InstanceInfo(Spec):
     scores_used: int | None = omitted()
     scores_allowed: int | None = omitted()
     arities: list[int] | None = omitted()
+    sense: Literal["max"] | None = omitted()
+    """For `ising` and `qubo`, if the greatest energy is wanted."""
     created_at: datetime | None = None
     expires_at: datetime | None = None
 
     @property
     def has_truth(self) -> bool:
         """Whether a solve of it is told how near it came."""
-        return self.model is not None and not self.blind
+        return self.model is not None and self.model.is_planted and not self.blind
 
     def in_brief(self, name: str | None = None) -> Self:
         """What a sweep keeps of it."""

@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
+import math
 import tempfile
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
@@ -62,6 +63,7 @@ class LocalRun:
         self._totals = Totals()
         self._batches: dict[int, Batch] = {}  # by their first unit, counted through all stages
         self._unsaved: list[int] = []
+        self._examined = 0  # units, for broken solvers
         self._first_trials = {place: FirstTrials(name) for name, place in request.externals.items()}
         with contextlib.ExitStack() as on_failure:
             self._journal = Journal(results) if results else None
@@ -76,6 +78,13 @@ class LocalRun:
             if self._journal:
                 self._journal.begin(self.plan)
             on_failure.pop_all()
+
+    @property
+    def recalled(self) -> int:
+        """The trials that its journal had."""
+        return (
+            sum(len(each.rows) for each in self._journal.batches.values()) if self._journal else 0
+        )
 
     def result(self) -> SweepResult:
         return report(self.plan, self._totals)
@@ -101,9 +110,6 @@ class LocalRun:
                     self._save(first + start)
                     yield len(batch.rows)
                 first += stage.units
-            if self._journal and not interrupt.is_set:
-                for start in self._unsaved:
-                    self._journal.add(start, self._batches[start])
 
     def _open_pool(self, resources: contextlib.ExitStack) -> Pool:
         self._load_kernels()
@@ -146,34 +152,40 @@ class LocalRun:
     def _add(self, first: int, batch: Batch) -> None:
         self._batches[first] = batch
         self._totals.add(self.plan, batch)
+        # In the order of the plan, so that no number of workers changes which trials are first.
+        while (following := self._batches.get(self._examined)) is not None:
+            for solver, first_trials in self._first_trials.items():
+                _examine(self.plan, following, solver, first_trials)
+            self._examined += following.units
 
     def _save(self, first: int) -> None:
         """The errors of a solver that has never worked are held back. If it is broken, its mended
         self then finds none of them in the journal."""
-        batch = self._batches[first]
-        for solver, record in self._first_trials.items():
-            if not record.has_worked:
-                for error in _errors(self.plan, batch, solver):
-                    record.record(error)
-        unproven = {
-            solver for solver, record in self._first_trials.items() if not record.has_worked
-        }
+        unproven = {solver for solver, each in self._first_trials.items() if not each.has_worked}
         waiting = [*self._unsaved, first]
         self._unsaved = []
         for start in waiting:
             batch = self._batches[start]
-            if any(mishap.solver in unproven for mishap in batch.mishaps):
+            errors = [_column(self.plan, batch, solver, tally.ERROR).any() for solver in unproven]
+            if any(errors):
                 self._unsaved.append(start)
             elif self._journal:
                 self._journal.add(start, batch)
 
 
-def _errors(plan: Plan, batch: Batch, solver: int) -> Iterator[str | None]:
-    """The reason for each of a solver's first errors in a batch, and then None if they end."""
+def _column(plan: Plan, batch: Batch, solver: int, metric: str) -> Doubles:
     rows = batch.rows[batch.rows[:, tally.SOLVER] == solver]
+    return rows[:, tally.FIRST_METRIC + plan.metrics.index(metric)]
+
+
+def _examine(plan: Plan, batch: Batch, solver: int, first_trials: FirstTrials) -> None:
+    """Only a trial with an answer has a verdict on its significance."""
     reasons = (mishap.reason for mishap in batch.mishaps if mishap.solver == solver)
-    for is_error in rows[:, tally.FIRST_METRIC + plan.metrics.index(tally.ERROR)]:
-        if not is_error:
-            yield None
+    verdicts = _column(plan, batch, solver, "significant")
+    for verdict, is_error in zip(verdicts, _column(plan, batch, solver, tally.ERROR), strict=True):
+        first_trials.has_worked |= not math.isnan(verdict)
+        if first_trials.has_worked:
             return
-        yield next(reasons)
+        reason = next(reasons)
+        if is_error:
+            first_trials.record_error(reason)

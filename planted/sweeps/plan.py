@@ -13,7 +13,7 @@ from typing import NamedTuple
 from planted.core.errors import InvalidInput
 from planted.core.problem import Problem
 from planted.core.spec import Number, Params, Spec
-from planted.core.success import Success
+from planted.core.success import RESIDUAL, Success
 from planted.core.theory import BaseTheory
 from planted.problems import PROBLEMS
 from planted.specs.models import OPTION, WHOLE_PARAMETERS
@@ -87,6 +87,11 @@ class Plan:
         return PROBLEMS[problems[0] if problems else str(self.request.model["problem"])]
 
     @cached_property
+    def sense(self) -> int:
+        """+1 if more of the objective is better."""
+        return 1 if any(file.sense for file in self.files.values()) else self.problem.sense
+
+    @cached_property
     def metrics(self) -> Sequence[str]:
         extras = [OBJECTIVE] * bool(self.files) + [ERROR] * bool(self.request.externals)
         return self._stored_metrics or (*SHARED_METRICS, *self.problem.tallied, *extras)
@@ -102,7 +107,7 @@ class Plan:
         """By default: reaching the target if instances have any, and else finding the truth."""
         has_truth = any(file.has_truth for file in self.files.values()) or not self.files
         needs_target = (self.targets or not has_truth) and not self.problem.why_no_target
-        default = self.problem.target_rule if needs_target else self.problem.success
+        default = self.problem.target_rule(self.sense) if needs_target else self.problem.success
         return self.request.success or default
 
     @cached_property
@@ -126,6 +131,8 @@ class Plan:
         request = self.request
         if len(problems := {file.problem for file in self.files.values()}) > 1:
             raise InvalidInput(f"instances: they mix problems: {', '.join(sorted(problems))}")
+        if len({file.sense for file in self.files.values()}) > 1:
+            raise InvalidInput("instances: some have `sense=max`, and some do not")
         setups = []
         ends = request.range if isinstance(request, ThresholdRequest) else (NO_VALUE,)
         if self.targets and self.problem.why_no_target:
@@ -150,10 +157,15 @@ class Plan:
             raise InvalidInput(f"success.metric: choose from {', '.join(self.metrics)}")
         if (rule.is_clique or rule.at_least == "k") and "is_clique" not in self.metrics:
             raise InvalidInput("success: `is_clique` and `k` are only for cliques")
+        if rule.at_most == "planted" and not (RESIDUAL in self.metrics and rule.metric == "energy"):
+            raise InvalidInput("success: `planted` is only for the `energy` of an Ising model")
+        is_search = isinstance(self.request, ThresholdRequest)
+        if is_search and rule.needs_truth and not self.setup(0, self._any_value).has_truth:
+            raise InvalidInput("success: nothing is planted in this model, so give another rule")
         if rule.needs_target and (
-            not self.files or rule.model_dump() != self.problem.target_rule.model_dump()
+            not self.files or rule.model_dump() != self.problem.target_rule(self.sense).model_dump()
         ):
-            usual = self.problem.target_rule.model_dump_json(exclude_none=True)
+            usual = self.problem.target_rule(self.sense).model_dump_json(exclude_none=True)
             raise InvalidInput(f"success: `target` is only for `instances`, and only as {usual}")
 
     def _check_options(self) -> None:

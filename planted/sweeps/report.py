@@ -149,7 +149,7 @@ def _standings(
     plan: Plan, totals: Totals, summaries: dict[Cell, Summary]
 ) -> dict[Cell, dict[str, Any]]:
     """How each solver's objective stands against its file's target, or the best that any found."""
-    sense = plan.problem.sense
+    sense = plan.sense
     found: dict[object, list[float]] = defaultdict(list)
     for (point, _, _), worth in totals.bests.items():
         found[plan.points[point]["instance"]].append(worth)

@@ -22,13 +22,13 @@ class Setup:
     fingerprint: int
     solvers: dict[int, tuple[Solver, Spec]]  # ours, by their place, with their options
     varied_options: list[dict[str, Number]]  # those of the grid that each of them takes
-    told: dict[str, Number]  # to an external solver
+    told: Params  # to an external solver
     planted_size: int  # what `k` stands for in a rule of success
     target: Number | None = None
 
     @property
     def has_truth(self) -> bool:
-        return isinstance(self.source, Model) or self.source.has_truth
+        return self.source.is_planted if isinstance(self.source, Model) else self.source.has_truth
 
     @property
     def working_bytes(self) -> float:
@@ -63,13 +63,14 @@ class Trial(NamedTuple):
     def solver_seed(self) -> int:
         return solver_seed(self.seed) if isinstance(self.setup.source, Model) else self.seed
 
-    def briefing(self, time_limit: float) -> Briefing:
+    def briefing(self, time_limit: float, target: Number | None) -> Briefing:
         return Briefing(
             problem=self.setup.source.problem,
             n=self.setup.source.n,
             params=self.setup.told,
             time_limit=time_limit,
-            target=self.setup.target,
+            target=target,
+            sense=getattr(self.setup.source, "sense", None),
             random_state=self.solver_seed % _RANDOM_STATES,
         )
 

@@ -18,7 +18,9 @@ from planted.kernels.arrays import Doubles
 
 # What a sweep averages for every problem.
 SHARED_METRICS = ("seconds", "significant", "optimal", "overlap", "diff", "exact", "success")
-OBJECTIVE = "objective"  # in a sweep over files: the problem's own, of a feasible answer
+OBJECTIVE = (
+    "objective"  # in a sweep over files: the problem's own, or 0 for a set that is no clique
+)
 ERROR = "error"  # with external solvers: whether one crashed, or could not be read
 
 # A row is these columns, then the job's metrics, with NaN for those that a solver lacks.

@@ -59,7 +59,7 @@ def bests_of(plan: Plan, rows: Doubles) -> dict[tally.Cell, float]:
     """The greatest objective in each cell, times the problem's sense. Only files have one."""
     if tally.OBJECTIVE not in plan.metrics:
         return {}
-    worths = plan.problem.sense * rows[:, tally.FIRST_METRIC + plan.metrics.index(tally.OBJECTIVE)]
+    worths = plan.sense * rows[:, tally.FIRST_METRIC + plan.metrics.index(tally.OBJECTIVE)]
     order = np.argsort(worths)[: np.count_nonzero(~np.isnan(worths))]
     ascending = zip(rows[order, : tally.SEED].tolist(), worths[order].tolist(), strict=True)
     return {(int(point), int(solver), value): worth for (point, solver, value), worth in ascending}

@@ -42,6 +42,14 @@ class Trials:
         source = trial.source
         return self._load(source.id) if isinstance(source, InstanceInfo) else draw(source)
 
+    def target(self, trial: Trial, instance: Callable[[], Instance]) -> float | None:
+        """Its file's; or the planted energy, if reaching that is the aim and solvers are told."""
+        plan = self._plan
+        if plan.rule.at_most == "planted" and plan.request.tell and trial.setup.target is None:
+            drawn = instance()
+            return None if drawn.hidden is None else drawn.scorer.worth(drawn.hidden)
+        return trial.setup.target
+
     def run(self, stage: Stage, units: range, seconds: float, interrupt: Interrupt) -> Batch:
         """The first of these units: at least one, and then as many as the time allows."""
         rows: list[Row] = []
@@ -84,7 +92,7 @@ class Trials:
             seed=trial.solver_seed,
             time_limit=self._time_limit,
             interrupt=interrupt,
-            target=trial.setup.target,
+            target=self.target(trial, lambda: instance),
             is_shared=self._is_shared,
         )
         metrics = done.metrics | self._verdicts(trial, instance, done.metrics)
@@ -94,7 +102,7 @@ class Trials:
         self, trial: Trial, solver: int, instance: Instance, interrupt: Interrupt
     ) -> tuple[Row, str | None]:
         runner = self._runners[solver]
-        briefing = trial.briefing(self._time_limit)
+        briefing = trial.briefing(self._time_limit, self.target(trial, lambda: instance))
         bare = TrialInstance.of(instance.data, briefing)
         given = write_instance(bare, runner.solver.format) if runner.solver.format else bare
         answer = runner.answer(given, briefing, lambda: interrupt.is_set)
@@ -141,7 +149,7 @@ class Trials:
         elif self._can_succeed(trial):
             success = rule.holds(metrics, trial.setup.planted_size)
         is_feasible = instance.scorer.is_feasible(metrics)
-        objective = metrics[self._plan.problem.objective] if is_feasible else math.nan
+        objective = metrics[self._plan.problem.objective] if is_feasible else 0
         return {"success": success, tally.OBJECTIVE: objective}
 
     def _row(self, trial: Trial, solver: int, is_timeout: bool, metrics: dict[str, Any]) -> Row:

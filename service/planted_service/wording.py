@@ -34,6 +34,10 @@ def _finding(result: SolveResult) -> str:
 def _against_truth(metrics: Metrics) -> str | None:
     if metrics.overlap is None:
         return None
+    if metrics.residual_energy is not None:
+        if metrics.success:
+            return "That is the planted energy, so it is a ground state."
+        return f"That is {number(metrics.residual_energy)} above the planted ground state."
     if metrics.exact:
         return "It is exactly what was planted."
     return f"Its overlap with what was planted is {metrics.overlap:.3f}."

@@ -77,7 +77,7 @@ def test_a_set_that_is_no_clique_is_not_the_best():
     result = planted.sweep(
         instances={"g": graph}, targets={"g": 3}, solvers=["auto", everything], trials=2
     )
-    assert [(p.best, p.mean, p.rate) for p in result.points] == [(3, 3, 1), (None, None, 0)]
+    assert [(p.best, p.mean, p.rate) for p in result.points] == [(3, 3, 1), (0, 0, 0)]
 
 
 def test_generated_instances_are_judged_by_their_truth():
@@ -151,6 +151,8 @@ def test_targets_as_people_save_them(text, encoding):
     ("text", "cause"),
     [
         ("G1,800,11624\n", "2 columns of numbers"),
+        ("name,cut,optimal\nG1,40,1\nC125.9,350,0\n", "title the column"),
+        ("name,weight,best\nG1,40,1\nC125.9,350,0\n", "title the column"),
         ("name,best,best bound\nG1,11624,12083\n", "title the column"),
         ('G1,"11,624"\n', "may group digits"),
         ("G1,11624\nC125.9,#N/A\n", "'#N/A', for C125.9"),

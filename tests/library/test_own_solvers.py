@@ -2,6 +2,7 @@
 
 import functools
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -102,6 +103,8 @@ def briefing(problem):
         "c my solver\no 7\ns SATISFIABLE\nv -1 2\nv 3 -4 0\n",
         "starting\nv 0110\n",
         "v 0 1 1 0",
+        "v 1 2 3 4 0\nv -1 2 3 -4 0\n",
+        "o 3\nv 1111\no 2\nv 0110\ns UNKNOWN\n",
         "-4 -1 3 2",
         "[1, -1, -1, 1]",
         '# log\n{"assignment": [false, true, true, false],\n "energy": 3}',
@@ -132,6 +135,19 @@ def test_every_way_to_return_a_clique(value):
     assert output.from_value(value, briefing("clique"), 0).vertices == ["2", "4"]
 
 
+@pytest.mark.parametrize(
+    ("problem", "true", "false"), [("xor", -1, 1), ("ising", 1, -1), ("qubo", 1, 0)]
+)
+def test_what_a_bit_stands_for(problem, true, false):
+    assert output.from_text("1111", briefing(problem), 0).assignment == [true] * 4
+    assert output.from_value([1, 0, 0, 1], briefing(problem), 0).assignment == [
+        true,
+        false,
+        false,
+        true,
+    ]
+
+
 def test_bits_in_a_file_mean_what_they_mean_in_an_answer():
     """An XOR clause of DIMACS holds when an odd number of its literals are true."""
     instance = planted.read(b"p cnf 4 2\nx1 2 4 0\nx3 0\n", "xor")
@@ -156,6 +172,8 @@ def dies(_):
         ("sh -c 'kill -SEGV $$'", "signal 11"),
         ("true", "printed nothing"),
         ("echo best: 1 2", "'best:' is no whole number"),
+        ("printf '2\\n5 6'", "looks like a count"),
+        (lambda _: (1 / 0 for _ in "x"), "ZeroDivisionError"),
         ("echo 0 1", "no vertex is named '0'"),
         ("echo {snr}", "{snr}, which this trial lacks"),
         ("yes 1", "too many bytes printed"),
@@ -176,6 +194,27 @@ def test_a_solver_that_only_fails_stops_the_sweep_and_one_that_has_worked_does_n
     calls = iter([[0]])
     result = planted.sweep(**ONE | {"trials": 30}, solvers=[lambda _: next(calls)], workers=1)
     assert result.points[0].errors == 29 and len(result.failures) == 5
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_which_trials_are_first_depends_on_no_worker_and_no_resume(workers, tmp_path):
+    def large_only(instance):
+        return by_degree(instance) if instance.params["k"] > 15 else None
+
+    request = {"model": CLIQUE, "solvers": [large_only], "trials": 1, "workers": workers}
+    with pytest.raises(planted.SolverFailed):
+        planted.sweep(**request, grid={"k": range(25)})
+    request |= {"grid": {"k": range(20, 0, -1)}, "results": tmp_path / "kept"}
+    planted.sweep(**request)
+    assert sum(point.errors for point in planted.sweep(**request | {"trials": 2}).points) == 30
+
+
+def test_the_callers_random_numbers_are_left_alone():
+    random.seed(1)
+    wanted = random.random()
+    random.seed(1)
+    planted.sweep(**ONE, solvers=[by_degree], workers=1)
+    assert random.random() == wanted
 
 
 def started(pid_file):

@@ -80,6 +80,9 @@ def test_a_mended_solver_inherits_no_errors(tmp_path):
     request = SWEEP | {"results": tmp_path / "results"}
     with pytest.raises(planted.SolverFailed):
         planted.sweep(**request, solvers=[{"solver": lambda _: None, "label": "mine"}])
+    few = request | {"results": tmp_path / "few", "trials": 3}
+    planted.sweep(**few, solvers=[{"solver": lambda _: None, "label": "mine"}])
+    assert not any(point.errors for point in planted.sweep(**few, solvers=[counted([])]).points)
     result = planted.sweep(**request, solvers=[counted([])])
     assert [point.errors for point in result.points] == [0, 0, 0]
 

@@ -11,6 +11,7 @@ from harness import ROOT, TINY, Cluster, environment, timeless, until
 from own import CLIQUE, SWEEP, by_degree, degree_line
 
 import planted
+from planted.specs.claims import ClaimAnswer
 
 MINE = {"external": "mine"}
 ONE = {"model": CLIQUE | {"k": 70}, "solvers": [MINE], "seed": 1}
@@ -187,6 +188,11 @@ def test_a_broken_machine_leaves_no_miss_and_a_broken_submitter_no_job(client):
     job = client.submit("sweep", **SWEEP, solvers=[{"external": "by_degree"}])
     with pytest.raises(planted.SolverFailed, match="exit code 1"):
         client.join(job, [planted.Command("by_degree", "false")])
+    slow_then_broken = iter([ClaimAnswer(error="too slow", seconds=10)])
+    broken = planted.Command("by_degree", "false")
+    broken.solve = lambda *_: next(slow_then_broken, ClaimAnswer(error="broken"))
+    with pytest.raises(planted.SolverFailed, match="broken"):
+        client.join(job, [broken], workers=1)
     assert {point.errors for point in client.join(job, [by_degree]).result.points} == {0}
     with pytest.raises(planted.SolverFailed):
         client.sweep(**SWEEP, solvers=[lambda _: None], title="broken")

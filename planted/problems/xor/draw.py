@@ -16,7 +16,8 @@ def draw(model: XorModel, source: Source) -> tuple[XorSystem, Int8s]:
     m = model.exact_count
     if m is None:
         m = source.binomial(model.left_sides, model.probability)
-    system = XorSystem.from_rows(model.n, _left_sides(model.n, model.arity, m, source), np.empty(m))
+    rows = (_regular_left_sides if model.regular else _left_sides)(model.n, model.arity, m, source)
+    system = XorSystem.from_rows(model.n, rows, np.empty(m))
     system.weights[:] = system.products(truth)
     system.weights[source.coins(m, model.q)] *= -1
     return system, truth
@@ -34,6 +35,28 @@ def _left_sides(n: int, arity: int, m: int, source: Source) -> IndexRows:
         distinct = np.unique(rows.astype(">i4").view(f"V{4 * arity}"))
         rows = distinct.view(">i4").astype(np.int32).reshape(-1, arity)
     return rows
+
+
+def _regular_left_sides(n: int, arity: int, m: int, source: Source) -> IndexRows:
+    """The same, with each variable in equally many: the configuration model.
+
+    While a set repeats a variable or another set, one of its places is swapped with any other.
+    """
+    places = np.repeat(np.arange(n, dtype=np.int32), m * arity // n)
+    rows = places[np.argsort(source.words(len(places)), kind="stable")].reshape(m, arity)
+    while True:
+        rows.sort()
+        rows = rows[np.lexsort(rows.T[::-1])]
+        is_repeat = np.zeros((m, arity), bool)
+        is_repeat[:, 1:] = rows[:, 1:] == rows[:, :-1]
+        twins = 1 + np.flatnonzero((rows[1:] == rows[:-1]).all(axis=1))
+        is_repeat[twins, source.words(len(twins)) % np.uint64(arity)] = True
+        if not len(faults := np.flatnonzero(is_repeat)):
+            return rows
+        places = rows.ravel()
+        others = source.words(len(faults)) % np.uint64(len(places))
+        for fault, other in zip(faults.tolist(), others.tolist(), strict=True):
+            places[fault], places[other] = places[other], places[fault]
 
 
 @kernel

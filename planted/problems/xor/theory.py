@@ -17,6 +17,8 @@ class Theory(PairTheory):
     highest: ClassVar = {"q": 0.5}
 
     def margins(self, fields: Fields, overlap: float | None) -> dict[str, float]:
+        if fields.get("regular"):  # all that is here assumes Poisson's degrees
+            return {}
         n = fields["n"]
         degree, theta = _degree_and_theta(fields)
         if fields["arity"] == 2:
@@ -27,7 +29,7 @@ class Theory(PairTheory):
         return margins
 
     def means(self, fields: Fields) -> dict[str, float]:
-        if fields["arity"] != 2:
+        if fields["arity"] != 2 or fields.get("regular"):
             return {}
         return {"overlap": optimal_overlap(*_degree_and_theta(fields))}
 

@@ -65,6 +65,7 @@ def _add_reading(command: ArgumentParser) -> None:
     command.add_argument("--member", help="the file in an archive, or a workbook's sheet")
     command.add_argument("--min-weight", type=float, metavar="X", help="drop lighter edges")
     command.add_argument("--repeats", choices=["sum"], help="count both directions of an edge")
+    command.add_argument("--sense", choices=["min", "max"], help="of an energy")
     command.add_argument("--loops", choices=["drop"], help="leave out the loops")
     command.add_argument("--header", choices=["true", "false"], help="whether an edge list has one")
 
@@ -98,7 +99,7 @@ def _solve(command: ArgumentParser) -> None:
     command.add_argument(
         "--option", action="append", default=[], metavar="NAME=VALUE", help="as k=12"
     )
-    command.add_argument("--target", type=float, help="go on until this size, cut or unsatisfied")
+    command.add_argument("--target", type=float, help="go on until the objective is this good")
     command.add_argument("--time-limit", type=float, default=10, metavar="SECONDS")
     command.add_argument("--seed", type=int)
     command.add_argument("--threads", type=int, default=1)
@@ -112,12 +113,16 @@ def _solve(command: ArgumentParser) -> None:
 
 
 def _generate(command: ArgumentParser) -> None:
-    from planted.specs.models import MODELS, PARAMETERS, meanings
+    from planted.specs.models import MODELS, PARAMETERS, SWITCHES, WORDS, meanings
 
     _add_url(command)
     command.add_argument("--problem", required=True, choices=list(MODELS))
     for name in PARAMETERS:
-        command.add_argument(f"--{name}", type=float, help=meanings(name))
+        if name in SWITCHES:
+            command.add_argument(f"--{name}", action="store_const", const=True, help=meanings(name))
+        else:
+            kind = str if name in WORDS else float
+            command.add_argument(f"--{name}", type=kind, help=meanings(name))
     command.add_argument("--seed", type=float, help="drawn if absent")
     command.add_argument("--format", default="dimacs")
     command.add_argument(

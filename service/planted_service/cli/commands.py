@@ -53,6 +53,9 @@ def run(arguments: Namespace) -> int:
 
 def _check_outputs(arguments: Namespace) -> None:
     """Before the work, so that a mistyped path cannot waste it."""
+    paths = [path.resolve() for name in OUTPUTS if (path := getattr(arguments, name, None))]
+    if twice := [path for path in paths if paths.count(path) > 1 and not path.is_char_device()]:
+        raise InvalidInput(f"cannot write {twice[0]}: two flags name it")
     for name in OUTPUTS:
         path: Path | None = getattr(arguments, name, None)
         if path and (path.is_dir() or not path.parent.is_dir()):
@@ -97,6 +100,8 @@ def _generate(place: ModuleType, arguments: Namespace) -> None:
         raise InvalidInput("--blind needs --url, and has no --truth")
     model = {name: getattr(arguments, name) for name in ("problem", "seed", *PARAMETERS)}
     pieces, truth = place.generate({k: v for k, v in model.items() if v is not None}, arguments)
+    if arguments.truth and truth is None:
+        raise InvalidInput("--truth: nothing is planted in this model")
     if arguments.truth:
         arguments.truth.write_text(truth.model_dump_json() + "\n")
     if arguments.output is None:

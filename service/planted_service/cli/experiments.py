@@ -16,8 +16,8 @@ from planted.sources import File, read_path
 from planted.specs.reading import ReadSettings
 from planted.specs.results import InstanceInfo
 from planted.specs.sweeps import SweepRequest, ThresholdRequest, parse_experiment
-from planted.targets import given_targets
-from planted_service.cli.outcome import OUTPUTS, say
+from planted.targets import given_targets, match_targets
+from planted_service.cli.outcome import OUTPUTS, say, say_notes
 
 _TARGETS = "targets.csv"
 _NO_INSTANCE = re.compile(r"\.|readme|licen[cs]e|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -51,7 +51,7 @@ class Experiment:
     spec: dict[str, Any]
     commands: dict[str, Command]
     files: dict[Path, ReadSettings]  # whose `filename` is each one's name in the sweep
-    targets: Path | None
+    targets: list[Path]
 
     def request(self, instances: Sequence[InstanceInfo]) -> SweepRequest | ThresholdRequest:
         """Once the files have been read as these instances."""
@@ -59,7 +59,14 @@ class Experiment:
         if instances:
             spec["instances"] = [instance.id for instance in instances]
         if self.targets:
-            spec["targets"] = given_targets(self.targets, instances)
+            tables = [given_targets(path, instances) for path in self.targets]
+            spec["targets"] = {name: value for table in tables for name, value in table.items()}
+            if any(spec["targets"][name] != each[name] for each in tables for name in each):
+                raise InvalidInput("targets: two files give one name different values")
+            matched = match_targets(spec["targets"], instances)
+            for instance in instances:
+                if instance.id not in matched:
+                    say_notes(instance.name or instance.id, ["it has no target"])
         return parse_experiment(spec)
 
 
@@ -84,12 +91,13 @@ def parse_experiment_flags(arguments: Namespace) -> Experiment:
     if not paths:
         if targets or getattr(arguments, "problem", None):
             raise InvalidInput("--targets and --problem are for --files")
-        return Experiment(spec, commands, {}, None)
+        return Experiment(spec, commands, {}, [])
     if arguments.problem is None:
         raise InvalidInput("--files needs --problem")
-    if targets is None and "targets" not in spec:
-        targets = next((path / _TARGETS for path in paths if (path / _TARGETS).is_file()), None)
-    return Experiment(spec, commands, _files(paths, targets, arguments), targets)
+    tables = [targets] if targets else []
+    if not tables and "targets" not in spec:
+        tables = [path / _TARGETS for path in paths if (path / _TARGETS).is_file()]
+    return Experiment(spec, commands, _files(paths, targets, arguments), tables)
 
 
 def read_json(name: str) -> dict[str, Any]:

@@ -71,6 +71,13 @@ def sweep(experiment: Experiment, arguments: Namespace) -> Outcome:
     )
     if request.seed is None:
         say(f"seed = {run.plan.request.seed}")
+    if run.recalled:
+        say(f"{run.recalled:,} trials are taken from {arguments.results}")
+    choice = parse(ChartChoice, fields_for(ChartChoice, vars(arguments)))
+    if arguments.plot:
+        from planted.plots.charts import Chart
+
+        Chart(run.result(), choice)  # which refuses a bad choice before the work
     interrupt = Interrupt()
 
     def work() -> None:
@@ -88,7 +95,6 @@ def sweep(experiment: Experiment, arguments: Namespace) -> Outcome:
             return [(points_csv if name == "points.csv" else thresholds_csv)(result).encode()]
         from planted.plots.charts import chart
 
-        choice = parse(ChartChoice, fields_for(ChartChoice, vars(arguments)))
         return [chart(result, image_format(name), choice)]
 
     return Outcome(result, export, interrupt.is_set, request.metric)

@@ -110,7 +110,8 @@ def present(outcome: Outcome, arguments: Namespace) -> None:
         _print_solve(result)
     else:
         print_table(wording.table(result, arguments.metric or outcome.metric))
-        print(f"success: {result.success.in_words()}")
+        if result.is_judged:
+            print(f"success: {result.success.in_words()}")
         for fit in result.exponents or []:
             name = " ".join(
                 [fit.solver, *(f"{name}={value}" for name, value in fit.params.items())]

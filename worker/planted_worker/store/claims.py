@@ -68,10 +68,6 @@ class OpenClaim:
         """As scripts take it."""
         return {"job": self.job, "solver": self.solver, "unit": self.unit}
 
-    def describe(self, expires_at: bytes, file: str | None = None) -> Claim:
-        briefing = self.trial.briefing(self.plan.request.time_limit)
-        return Claim(**dict(briefing), id=self.id, expires_at=float(expires_at), file=file)
-
 
 def _closed() -> Conflict:
     return Conflict("this claim is not open: it has been answered, or its job has ended")
@@ -114,8 +110,16 @@ class ClaimStore:
             self._handed_out[claim.id] = claim
             if len(self._handed_out) > _RECALLED_CLAIMS:
                 self._handed_out.popitem(last=False)
-        described = [each.describe(lease[1], self._inline(each, request.format)) for each in claims]
+        described = [
+            self._describe(each, lease[1], self._inline(each, request.format)) for each in claims
+        ]
         return Claims(status=status.decode(), claims=described)
+
+    def _describe(self, claim: OpenClaim, expires_at: bytes, file: str | None = None) -> Claim:
+        trials = Trials(claim.plan, self._instances.load_for_job)
+        target = trials.target(claim.trial, lambda: self._instance(claim))
+        briefing = claim.trial.briefing(claim.plan.request.time_limit, target)
+        return Claim(**dict(briefing), id=claim.id, expires_at=float(expires_at), file=file)
 
     def _inline(self, claim: OpenClaim, format: str | None) -> str | None:
         if format is None or not claim.is_tiny:
@@ -212,7 +216,9 @@ class ClaimStore:
         return claim.drawn or Trials(claim.plan, self._instances.load_for_job).instance(claim.trial)
 
     def renew(self, claim: OpenClaim) -> Claim:
-        return claim.describe(self._last(claim, claim.plan.request.time_limit + SPARE_SECONDS))
+        return self._describe(
+            claim, self._last(claim, claim.plan.request.time_limit + SPARE_SECONDS)
+        )
 
     def release(self, claim: OpenClaim) -> None:
         self._last(claim, 0)

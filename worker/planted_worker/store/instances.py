@@ -105,7 +105,7 @@ class Instances:
             raise Forbidden("this instance is blind: post an answer to its `score` instead")
         instance = self.load(instance_id)
         if instance.hidden is None:
-            raise NotFound("an uploaded instance has no known truth")
+            raise NotFound("nothing is known to be planted in this instance")
         return instance.to_solution(instance.hidden)
 
     def score(self, instance_id: str, solution: Solution) -> Score:

@@ -16,6 +16,7 @@ from planted.data.system import XorSystem
 from planted.kernels.arrays import Doubles, Int8s
 from planted.methods.couplings import Couplings
 from planted.problems.xor.moves import descend, recombine
+from planted.problems.xor.search.dense import is_dense
 from planted.problems.xor.search.replicas import LaneReplicas, SingleReplica, field_scales
 
 # The schedule, chosen on the Gset graphs. Temperatures are shares of a typical local field.
@@ -38,7 +39,7 @@ _HOTTEST_POLISH = 0.6
 # Costs, measured on one AVX-512 core.
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
-_ENTRIES_PER_FLIP = 4  # deciding a variable costs as much as reading this many entries
+_MOST_DENSE_LANE_ROWS = 400
 _SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
 _GIANT_REGION = 1 / 8  # of the variables; replicas that differ so widely have nothing to exchange
 _RUN_OVERHEAD_SECONDS = 1e-4
@@ -64,14 +65,14 @@ class Annealer:
         self, system: XorSystem, couplings: Couplings, run: Run, rng: np.random.Generator
     ) -> None:
         rows = couplings.n + len(couplings.long_starts)
-        kind = LaneReplicas if rows <= _MOST_LANE_ROWS else SingleReplica
+        most_rows = _MOST_DENSE_LANE_ROWS if is_dense(couplings) else _MOST_LANE_ROWS
+        kind = LaneReplicas if rows <= most_rows else SingleReplica
         self._system = system
         self._couplings = couplings
         self._run = run
         self._replicas = kind(couplings, rng)
         self._field, self._light_field = field_scales(couplings)
-        entries = couplings.entries + _ENTRIES_PER_FLIP * couplings.n
-        self._sweep_seconds = entries * kind.seconds_per_entry
+        self._sweep_seconds = self._replicas.sweep_seconds
         self.first_polish_sweeps = _FIRST_POLISH_SWEEPS[kind]
 
     def explore(self, sweeps: int | None = None) -> Search:

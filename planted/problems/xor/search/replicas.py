@@ -13,9 +13,10 @@ from planted.core.run import kernel_seed
 from planted.kernels.arrays import Doubles, Int8s, Int64s, Lanes, Singles, unsigned, unsigned64
 from planted.kernels.compiler import fast_kernel, helper
 from planted.kernels.congruential import below, next_state
-from planted.kernels.sparse import Adjacency, multiply_sparse
+from planted.kernels.sparse import Adjacency, add_row, multiply_sparse
 from planted.kernels.vector import BYTES, aligned_zeros, greater, load, splat, store
 from planted.methods.couplings import Couplings
+from planted.problems.xor.search.dense import Matrix, matrix_of
 from planted.problems.xor.search.lanes import lane_format
 
 # Thresholds are read from a table of exponentials, at a random place. Each fits the fastest cache.
@@ -26,6 +27,12 @@ _LARGEST_SINGLE = 2.0**31 - 128  # the last float32 that fits a 32-bit lane
 # A light weight is this quantile of a sample of the weights.
 _LIGHT_QUANTILE = 0.1
 _WEIGHT_SAMPLE = 4000
+
+# The seconds of a sweep for each entry of the couplings, measured.
+_LANE_SECONDS = 8e-10
+_SINGLE_SECONDS = 5e-10
+_SECONDS_PER_DENSE_ENTRY = 1.5e-11  # since only the rows of the variables that flip are read
+_ENTRIES_PER_FLIP = 4  # deciding a variable costs as much as reading this many entries
 
 
 @fast_kernel
@@ -61,11 +68,10 @@ class LaneReplicas:
     """64, 32 or 16 replicas. A lane holds 0 for +1 and all ones for −1. Rows past the variables'
     hold each long equation's product."""
 
-    seconds_per_entry = 8e-10  # measured on one AVX-512 core
-
     def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
         self._couplings = couplings
         self._rng = rng
+        self.sweep_seconds = (couplings.entries + _ENTRIES_PER_FLIP * couplings.n) * _LANE_SECONDS
         kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1))
         bias, pairs, longs = (np.rint(w * self._scale).astype(kind) for w in couplings.weights)
         self._weights: tuple[Any, Any, Any] = bias, pairs, longs
@@ -225,10 +231,13 @@ class SingleReplica:
     sweep that reads only its cached fields is cheap."""
 
     count = 1
-    seconds_per_entry = 5e-10  # measured
 
     def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
         self._couplings = couplings
+        self._matrix = matrix_of(couplings)
+        flips = len(self._matrix) * _SECONDS_PER_DENSE_ENTRY
+        listed = 0 if len(self._matrix) else couplings.entries
+        self.sweep_seconds = flips + (listed + _ENTRIES_PER_FLIP * couplings.n) * _SINGLE_SECONDS
         self._rng = rng
         self._noise = rng.standard_exponential(_SINGLE_TABLE, np.float32)
 
@@ -242,7 +251,7 @@ class SingleReplica:
 
     def sweep(self, temperatures: Doubles) -> None:
         seed = kernel_seed(self._rng)
-        _sweep_single(self._couplings, self._state, temperatures, self._noise, seed)
+        _sweep_single(self._couplings, self._matrix, self._state, temperatures, self._noise, seed)
 
     def leaders(self, most: int) -> tuple[list[Int8s], int]:
         return [self._state.spins.astype(np.int8)], 1
@@ -250,9 +259,13 @@ class SingleReplica:
 
 @fast_kernel
 def _sweep_single(
-    couplings: Couplings, replica: _Single, temperatures: Doubles, noise: Singles, seed: int
+    couplings: Couplings,
+    matrix: Matrix,
+    replica: _Single,
+    temperatures: Doubles,
+    noise: Singles,
+    seed: int,
 ) -> None:
-    pair_starts, neighbours, pair_weights = couplings.pairs
     starts, equations, long_weights = couplings.longs
     spins, fields, products = replica
     state = np.uint64(seed)
@@ -265,8 +278,6 @@ def _sweep_single(
             if cost > temperature / 2 * noise[unsigned64(below(state, len(noise)))]:
                 continue
             spins[i] = -spins[i]
-            change = spins[i] + spins[i]
-            for slot in range(unsigned(pair_starts[i]), unsigned(pair_starts[i + 1])):
-                fields[unsigned(neighbours[slot])] += change * pair_weights[slot]
+            add_row(couplings.pairs, matrix, i, 2 * spins[i], fields)
             for slot in range(unsigned(starts[i]), unsigned(starts[i + 1])):
                 products[unsigned(equations[slot])] *= -1

@@ -29,6 +29,14 @@ SOLVERS = (
         source="Kirkpatrick, Gelatt and Vecchi (1983)",
     ),
     Solver(
+        name="tabu",
+        module=f"{__name__}.tabu",
+        options=XorOptions,
+        summary="One-flip tabu search with restarts, for dense couplings and for penalties.",
+        source="Glover, Kochenberger and Alidaee (1998)",
+        arity=2,
+    ),
+    Solver(
         name="gauss",
         module=f"{__name__}.gauss",
         options=XorOptions,
