@@ -7,7 +7,7 @@ import platform
 import sys
 from pathlib import Path
 
-SECTIONS = ["peers", "service", "own", "reach", "stopping", "trust", "wide"]
+SECTIONS = ["peers", "service", "own", "energies", "reach", "stopping", "trust", "wide"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import plain
+from scipy import sparse
 
 import planted
 from planted.instance import Instance
@@ -72,6 +73,34 @@ def count_split(instance, result):
     return {"cut": across.sum() // 2, "assortative": is_denser_inside}
 
 
+def as_energy(problem, instance):
+    """The same couplings, as a file of terms has them. For a QUBO they are in bits."""
+    matrix = np.zeros((instance.n, instance.n))
+    np.add.at(matrix, tuple(instance.data.rows(2).T), -instance.data.weights)
+    if problem == "qubo":
+        matrix = 4 * matrix - 2 * np.diag(matrix.sum(axis=0) + matrix.sum(axis=1))
+    data = planted.read(sparse.coo_array(matrix), problem, repeats="sum").data
+    return Instance(problem, data, hidden=instance.hidden)
+
+
+def count_energy(instance, result):
+    lines = planted.write(instance, "dimacs").decode().splitlines()
+    values = dict(enumerate(result.assignment, 1))
+    terms = [(int(i), int(j), float(w)) for _, i, j, w in map(str.split, lines[1:])]
+    return {"energy": sum(w * values[i] * (1 if i == j else values[j]) for i, j, w in terms)}
+
+
+def energy_case(problem):
+    return Case(
+        easy=lambda solver: as_energy(problem, easy_equations(solver)),
+        hard=lambda _: as_energy(problem, drawn("xor", arity=2, n=2000, m=20_000, q=0.4)),
+        from_graph=lambda solver, graph: as_energy(
+            problem, equations_from_graph("xor", solver, graph)
+        ),
+        count=count_energy,
+    )
+
+
 def easy_equations(solver):
     arity = solver.arity or 2
     return drawn("xor", arity=arity, n=64, degree=150 if arity == 3 else 20, q=0.02)
@@ -90,6 +119,8 @@ CASES = {
         from_graph=lambda solver, graph: equations_from_graph("maxcut", solver, graph),
         count=count_weighted_cut,
     ),
+    "ising": energy_case("ising"),
+    "qubo": energy_case("qubo"),
     "clique": Case(
         easy=lambda _: drawn("clique", n=200, k=110),
         hard=lambda _: drawn("clique", n=1500, k=17),

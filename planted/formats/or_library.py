@@ -21,7 +21,7 @@ def recognises(data: bytes) -> bool:
     if not (opening := _OPENING.match(data)):
         return False
     following = data[opening.end() : opening.end() + _ROW_BYTES].strip().splitlines()
-    return bool(following) and len(following[0].split()) == 3
+    return bool(following) and len(following[0].split()) in (2, 3)
 
 
 def read(reading: Reading) -> Edges:

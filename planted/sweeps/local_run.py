@@ -8,6 +8,8 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
+import numpy as np
+
 from planted import archive
 from planted.core.errors import InvalidInput
 from planted.core.forked import single_threaded, worker_count
@@ -175,7 +177,7 @@ class LocalRun:
 
 def _column(plan: Plan, batch: Batch, solver: int, metric: str) -> Doubles:
     rows = batch.rows[batch.rows[:, tally.SOLVER] == solver]
-    return rows[:, tally.FIRST_METRIC + plan.metrics.index(metric)]
+    return np.asarray(rows[:, tally.FIRST_METRIC + plan.metrics.index(metric)])
 
 
 def _examine(plan: Plan, batch: Batch, solver: int, first_trials: FirstTrials) -> None:

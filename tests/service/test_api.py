@@ -268,6 +268,8 @@ def test_every_operation_is_described_and_its_example_runs(api, method, path, op
         job = api.submit("sweep", model=TINY["model"], solvers=[{"external": "mine"}], trials=1)
         claims = until(lambda: api.create(f"/v1/jobs/{job['id']}/claims", solver="mine")["claims"])
         path = path.format(job_id=job["id"], claim_id=claims[0]["id"])
+    elif "/answer." in path:
+        path = path.format(job_id=api.ended(api.submit("solve", **TINY))["id"])
     elif "thresholds" in path:
         job = api.submit(
             "threshold", model={"problem": "clique", "n": 60}, vary="k", range=[50, 60]

@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
 
 def _check_outputs(arguments: Namespace) -> None:
     """Before the work, so that a mistyped path cannot waste it."""
-    paths = [path.resolve() for name in OUTPUTS if (path := getattr(arguments, name, None))]
+    paths = [each.resolve() for name in OUTPUTS if (each := getattr(arguments, name, None))]
     if twice := [path for path in paths if paths.count(path) > 1 and not path.is_char_device()]:
         raise InvalidInput(f"cannot write {twice[0]}: two flags name it")
     for name in OUTPUTS:

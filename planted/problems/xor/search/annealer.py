@@ -39,13 +39,15 @@ _HOTTEST_POLISH = 0.6
 # Costs, measured on one AVX-512 core.
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
-_MOST_DENSE_LANE_ROWS = 400
+_MOST_DENSE_LANE_ROWS = 400  # past this one replica with a full matrix gets further
 _SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
 _GIANT_REGION = 1 / 8  # of the variables; replicas that differ so widely have nothing to exchange
 _RUN_OVERHEAD_SECONDS = 1e-4
 
 # Improves a fresh start and offers it, as `Annealer.polish` does.
 Polish = Callable[[Int8s], Generator[float, None, bool]]
+# Is shown each of a search's own answers, before it is mixed with the best.
+Note = Callable[[Int8s], None]
 
 
 def _longer(sweeps: int) -> int:
@@ -75,11 +77,12 @@ class Annealer:
         self._sweep_seconds = self._replicas.sweep_seconds
         self.first_polish_sweeps = _FIRST_POLISH_SWEEPS[kind]
 
-    def explore(self, sweeps: int | None = None) -> Search:
+    def explore(self, sweeps: int | None = None, note: Note = lambda _: None) -> Search:
         """Runs from random starts, without end."""
         length = sweeps or _FIRST_SWEEPS
         while True:
             assignment, replicas = yield from self._anneal(None, _HOT * self._field, length)
+            note(assignment)
             before = self._run.best
             offered = self._run.offer(assignment, fresh_starts=replicas)
             is_match = offered >= Offered.AS_GOOD and self._run.best is before

@@ -36,7 +36,7 @@ _ENTRIES_PER_FLIP = 4  # deciding a variable costs as much as reading this many 
 
 
 @fast_kernel
-def _row_sums(couplings: Couplings, power: int) -> Doubles:
+def row_sums(couplings: Couplings, power: int) -> Doubles:
     """Σ |w|^power over each variable's terms, for a power of 1 or 2."""
     sums = np.zeros(len(couplings.bias))
     for i in range(len(sums)):
@@ -52,7 +52,7 @@ def _row_sums(couplings: Couplings, power: int) -> Doubles:
 def field_scales(couplings: Couplings) -> tuple[float, float]:
     """The scales of temperature: the size of a random assignment's cᵢ, and what it would be if
     all weights were as light as the lighter ones."""
-    fields = np.sqrt(_row_sums(couplings, 2))
+    fields = np.sqrt(row_sums(couplings, 2))
     if not (used := np.count_nonzero(fields)):
         return 1.0, 1.0
     sample = np.abs(
@@ -72,7 +72,7 @@ class LaneReplicas:
         self._couplings = couplings
         self._rng = rng
         self.sweep_seconds = (couplings.entries + _ENTRIES_PER_FLIP * couplings.n) * _LANE_SECONDS
-        kind, self._scale = lane_format(list(couplings.weights), _row_sums(couplings, 1))
+        kind, self._scale = lane_format(list(couplings.weights), row_sums(couplings, 1))
         bias, pairs, longs = (np.rint(w * self._scale).astype(kind) for w in couplings.weights)
         self._weights: tuple[Any, Any, Any] = bias, pairs, longs
         self._common_weight = int(pairs[0]) if len(pairs) and (pairs == pairs[0]).all() else 0

@@ -3,13 +3,14 @@
 1. A tiny system is solved by exhaustion, and a consistent one by elimination.
 2. Any other is split into parts that share no variable.
 3. On each part, annealing takes turns with the searches that suit it: belief propagation and
-   coarsening for short equations, Metropolis chains for triples, and decoding for long ones.
+   coarsening for short equations, tabu search for dense pairs or fields, Metropolis chains for
+   triples, and decoding for long ones.
 4. A part is left once it is proved or confirmed, as `planted.core.stopping` describes.
 """
 
 import math
 from collections.abc import Callable, Generator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -25,7 +26,9 @@ from planted.problems.xor.options import XorOptions
 from planted.problems.xor.score import LeastUnsatisfied
 from planted.problems.xor.search import checks, decoding, exhaustive, multilevel, parts
 from planted.problems.xor.search.annealer import Annealer, Polish
+from planted.problems.xor.search.dense import is_dense
 from planted.problems.xor.search.sparse3 import Sparse3
+from planted.problems.xor.search.tabu import tabu_search
 from planted.problems.xor.significance import fit_is_significant
 from planted.problems.xor.solvers.bp import propagate
 from planted.problems.xor.solvers.gauss import try_elimination
@@ -40,6 +43,11 @@ _SMALL_TRIPLES = 400  # variables; below this the original equations suffice for
 _FEWEST_DERIVED = 100  # variables; below this nearly every short check exists already
 _PLAIN_CHAIN_SHARES = (30, 1)  # for a small system, and for a large one
 _DERIVED_CHAIN_SHARES = (10, 60)
+# Of annealing and tabu search, the one that is behind gets so many times less. Chosen on the QUBOs
+# of benchmarks/energies.py: on dense ones the lead changes often, and on sparse ones seldom.
+_DENSE_HANDICAP = 4
+_SPARSE_HANDICAP = 12
+_MOST_TABU_VARIABLES = 20_000  # since each of its steps looks at them all
 # Decoding's share is relative to all the other searches together.
 _DENSE_ARITY = 4.5  # from this mean on, local search has nothing to hold on to
 _DENSE_DECODING_SHARE = 10.0
@@ -52,6 +60,7 @@ _ELIMINATION_PER_SECOND = 5e8  # vector operations
 _PROPAGATION_SECONDS_PER_ENTRY = 3e-9
 _CERTIFICATE_SECONDS_PER_EQUATION = 2e-7
 _HEAD_START_SECONDS = 0.01  # for annealing, whose first run solves many small systems
+_TABU_LEAD_SECONDS_PER_ENTRY = 1e-6  # beside tabu search: several runs of belief propagation
 _POLL_SECONDS = 1e-3
 
 
@@ -134,7 +143,10 @@ class _Portfolio:
         system = self._system
         rng = thread.rng
         metered = self._run.confirmation.metered
-        searches = [(1.0, metered(self._annealer(rng).explore()))]
+        if self._suits_tabu:
+            searches = [(1.0, self._annealing_against_tabu(rng))]
+        else:
+            searches = [(1.0, metered(self._annealer(rng).explore()))]
         if self._run.is_warm:
             searches.append((_WARM_SHARE, metered(self._annealer(rng).refine())))
         short = np.count_nonzero(system.arities <= 2)
@@ -156,6 +168,36 @@ class _Portfolio:
             searches.append((_START_SHARE, self._certificates()))
         total = sum(share for share, _ in searches)
         return [(share / total, self._until_over(search)) for share, search in searches]
+
+    @cached_property
+    def _suits_tabu(self) -> bool:
+        """Dense pairs do; and so may pairs with fields, which is the form that penalties take."""
+        system = self._system
+        if max(system.distinct_arities) != 2:
+            return False
+        has_fields = system.distinct_arities == (1, 2)
+        return is_dense(self._couplings) or (has_fields and system.n <= _MOST_TABU_VARIABLES)
+
+    def _annealing_against_tabu(self, rng: np.random.Generator) -> Search:
+        """The one whose own best answer is the better gets most of the time."""
+        records = [math.inf, math.inf]
+
+        def note(which: int, answer: Int8s) -> None:
+            records[which] = min(records[which], self._system.unsatisfied(answer))
+
+        def annealing() -> Search:
+            yield from self._annealer(rng).explore(note=partial(note, 1))
+
+        tabu = tabu_search(self._system, self._couplings, self._run, rng, partial(note, 0))
+        rivals = [self._run.confirmation.metered(each) for each in (tabu, annealing())]
+        handicap = _DENSE_HANDICAP if is_dense(self._couplings) else _SPARSE_HANDICAP
+        spent = [0.0, 0.0]
+        while True:
+            turn = spent.index(min(spent))
+            cost = next(rivals[turn])
+            is_behind = math.inf > records[turn] > records[1 - turn]
+            spent[turn] += cost * (handicap if is_behind else 1)
+            yield cost
 
     def _until_over(self, search: Search) -> Search:
         while not self._run.is_over() and (cost := next(search, None)) is not None:
@@ -184,7 +226,8 @@ class _Portfolio:
             start = yield from find_start(misses, rng)
             return (yield from polish(start))
 
-        yield _HEAD_START_SECONDS * _START_SHARE
+        wait = self._couplings.entries * _TABU_LEAD_SECONDS_PER_ENTRY * self._suits_tabu
+        yield max(_HEAD_START_SECONDS, wait) * _START_SHARE
         while True:
             search = self._run.confirmation.metered(attempt())
             has_arrived = yield from recharged(search, charge)

@@ -11,16 +11,14 @@ from planted.data.system import XorSystem
 from planted.methods.couplings import couplings_of_system
 from planted.methods.turns import take_turns
 from planted.problems.xor.options import XorOptions
-from planted.problems.xor.search.dense import matrix_of
 from planted.problems.xor.search.tabu import tabu_search
 
 
 def solve(system: XorSystem, options: XorOptions, run: Run) -> Answer:
     couplings = couplings_of_system(system)
-    matrix = matrix_of(couplings)
 
     def search(rng: np.random.Generator) -> Search:
-        return run.confirmation.metered(tabu_search(system, couplings, matrix, run, rng))
+        return run.confirmation.metered(tabu_search(system, couplings, run, rng))
 
     take_turns(run, lambda thread: [(1, search(thread.rng))], run.is_over)
     return run.answer()
