@@ -82,11 +82,12 @@ def families(settings):
     """Beasley's has our own draws, whose best known value is that of a run of five seconds."""
     rng = np.random.default_rng(1)
     cases = [
-        (f"Beasley's family, n = {n:,}", qubos.random_dense(n, 0.1, rng), None, 9)
+        (f"Beasley's family, n = {n:,}", qubos.random_dense(n, 0.1, rng), None, n // 80)
         for n in (1000, 2500)
     ]
     if not settings.quick:
         cases.append(("Palubeckis's p3000.1", -palubeckis(3000, 50, 31000), -3931583, 60))
+        cases.append(("Palubeckis's p4000.5", -palubeckis(4000, 100, 44000), -8711822, 120))
     with serving() as (api, _), planted.Client(api.url, progress=False) as client:
         for name, matrix, target, budget in cases:
             model = as_model(matrix)
@@ -108,10 +109,10 @@ def families(settings):
 
 def penalties(settings):
     rng = np.random.default_rng(1)
-    matrix, costs = qubos.assignment(25, rng)
+    one_hot, costs = qubos.assignment(25, rng)
     for name, (matrix, target) in {
         "one-hot assignment, 25 × 25": (
-            matrix,
+            one_hot,
             costs[optimize.linear_sum_assignment(costs)].sum() - 5000,
         ),
         "3-colouring of 400 vertices": (qubos.colouring(400, 5, rng), -4000),
@@ -123,7 +124,7 @@ def penalties(settings):
 
 @numba.njit(fastmath=True)
 def plain_tabu(couplings, steps, seed):
-    """As the textbooks have it, with a random start after each 20·n steps. Returns the least energy."""
+    """The textbook's, with a random start after each 20·n steps. Returns the least energy."""
     np.random.seed(seed)  # noqa: NPY002
     n = len(couplings)
     least = np.inf
@@ -181,7 +182,7 @@ def fields(settings):
         cut = (upper.sum() + own.sum() - energy) / 2
         times = [
             np.mean(
-                [planted.solve(each, target=goal, seed=seed).metrics.seconds for seed in range(60)]
+                [planted.solve(each, target=goal, seed=seed).metrics.seconds for seed in range(40)]
             )
             for each, goal in ((ising, energy), (graph, cut))
         ]

@@ -47,7 +47,7 @@ class XorSystem:
     def distinct_arities(self) -> tuple[int, ...]:
         if self.m and self.arities.min() == self.arities.max():
             return (int(self.arities[0]),)
-        return tuple(np.unique(self.arities).tolist())
+        return tuple(np.flatnonzero(np.bincount(self.arities)).tolist())
 
     @cached_property
     def total_weight(self) -> float:
@@ -99,9 +99,7 @@ class XorSystem:
             return self
         if not kept.any():
             return XorSystem.from_rows(self.n, np.empty((0, 1), np.int32), np.empty(0))
-        starts = np.concatenate([[0], np.cumsum(self.arities[kept])]).astype(np.int32)
-        variables = self.variables[np.repeat(kept, self.arities)]
-        return XorSystem(self.n, starts, variables, self.weights[kept])
+        return XorSystem(self.n, *_select(self.starts, self.variables, self.weights, kept))
 
     def products(self, assignment: Int8s) -> Int8s:
         return _products(self.starts, self.variables, assignment)
@@ -114,9 +112,44 @@ class XorSystem:
         """What a solver can influence: each left-hand side once, with its variables sorted and
         its weights added up, and none that is empty or worth nothing."""
         starts, variables = _cancel_repeats(self.starts, self.variables)
-        weights = _merge_equal_rows(starts, variables, self.weights)
+        weights = self.weights
+        if not _are_ordered_pairs(starts, variables):
+            weights = _merge_equal_rows(starts, variables, weights)
         merged = XorSystem(self.n, starts, variables, weights)
         return merged.select((merged.arities > 0) & (weights != 0))
+
+
+@kernel
+def _select(
+    starts: Int32s, variables: Int32s, weights: Doubles, kept: Bools
+) -> tuple[Int32s, Int32s, Doubles]:
+    rows = np.flatnonzero(kept)
+    kept_starts = np.zeros(len(rows) + 1, np.int32)
+    for place, row in enumerate(rows):
+        kept_starts[place + 1] = kept_starts[place] + starts[row + 1] - starts[row]
+    kept_variables = np.empty(kept_starts[-1], np.int32)
+    count = 0
+    for row in rows:
+        for slot in range(unsigned(starts[row]), unsigned(starts[row + 1])):
+            kept_variables[unsigned(count)] = variables[slot]
+            count += 1
+    return kept_starts, kept_variables, weights[rows]
+
+
+@kernel
+def _are_ordered_pairs(starts: Int32s, variables: Int32s) -> bool:
+    """Whether the rows that are not empty are the pairs of a triangle, by rows or by columns.
+    Then none is repeated, which takes far longer to find out by hashing."""
+    for row in range(len(starts) - 1):
+        if starts[row + 1] - starts[row] not in (0, 2):
+            return False
+    is_by_rows = is_by_columns = True
+    for slot in range(2, len(variables), 2):
+        down = variables[slot] - variables[slot - 2]
+        across = variables[slot + 1] - variables[slot - 1]
+        is_by_rows &= down > 0 or (down == 0 and across > 0)
+        is_by_columns &= across > 0 or (across == 0 and down > 0)
+    return is_by_rows or is_by_columns
 
 
 @kernel

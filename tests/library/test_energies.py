@@ -298,6 +298,15 @@ def test_penalties():
         assert planted.solve(planted.read(matrix, "qubo"), time_limit=4).metrics.energy == least
 
 
+def test_a_large_dense_qubo_is_solved_alike_by_two_methods():
+    instance = planted.read(qubos.random_dense(450, 0.5, np.random.default_rng(1)), "qubo")
+    least = planted.solve(instance, solver="anneal", time_limit=1).metrics.energy
+    for solver in ("tabu", "auto"):
+        assert (
+            planted.solve(instance, solver=solver, target=least, time_limit=100).stopped == "target"
+        )
+
+
 def test_tabu_search_takes_no_rounding_error_for_a_gain():
     for seed in range(5):
         instance = planted.generate(problem="ising", family="sk", n=13, seed=seed)

@@ -49,6 +49,10 @@ def assert_replies_hold(stored, api):
 def test_data_stored_by_every_release_still_opens(processes, name):
     stored, api = unpack(name, processes.folder), processes.serve()
     assert_replies_hold(stored, api)
+    if "long_solve" in stored:
+        best = api.read(f"/v1/jobs/{stored['long_solve']}")["progress"]["best"]
+        canceled = api.create(f"/v1/jobs/{stored['long_solve']}/cancel")
+        assert canceled["result"]["metrics"]["energy"] <= best
     job = api.ended({"id": stored["unfinished"]})
     assert {point["trials"] for point in job["result"]["points"]} == {job["request"]["trials"]}
     if "claimed" in stored:  # one of its claims is answered, and another is open

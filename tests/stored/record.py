@@ -31,6 +31,7 @@ def record(api):
         api.create("/v1/instances/generate", problem="bisection", n=300, a=3, b=1, seed=1),
         api.create("/v1/instances/generate", **MODEL, k=20, seed=1),
         api.create("/v1/instances/generate", **MODEL, k=20, blind=True),
+        api.upload(b"# planted offset: 1.5\na a -1\na b 2.5\n", "qubo", sense="max"),
     ]
     paths = [
         f"/v1/instances/{each['id']}{end}"
@@ -77,6 +78,9 @@ def record(api):
     headers = {"Idempotency-Key": "old", "Prefer": "wait=99"}
     api.post("/v1/jobs/sweep", json=retried, headers=headers)
     claimed = half_answered(api)
+    glass = {"problem": "ising", "family": "sk", "n": 100}
+    long_solve = api.submit("solve", model=glass, target=-1000, time_limit=1000)
+    until(lambda: api.job(long_solve)["progress"].get("best"))
     unfinished = api.submit("sweep", **SLOW, trials=600)
     until(lambda: api.job(unfinished)["progress"]["done"])
     return {
@@ -84,6 +88,7 @@ def record(api):
         "unfinished": unfinished["id"],
         "retried": retried,
         "claimed": claimed,
+        "long_solve": long_solve["id"],
     }
 
 

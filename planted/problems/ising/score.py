@@ -11,15 +11,25 @@ from planted.core.scorer import whole_if_exact
 from planted.core.success import RESIDUAL
 from planted.data.quadratic import Quadratic
 from planted.kernels.arrays import Int8s
+from planted.methods import chance
 from planted.problems.xor.score import SystemScorer
+from planted.problems.xor.significance import fit_is_significant
 
 
 class Scorer(SystemScorer):
     data: Quadratic
 
     def measure(self, answer: Int8s) -> dict[str, Any]:
-        verdicts = self.verdicts(answer, self.data.reduced.unsatisfied(answer))
-        return verdicts | {"energy": self.worth(answer)}
+        """Significance is by the union bound alone. On a dense model, belief propagation would take
+        longer than the solve."""
+        reduced = self.data.reduced
+        avoidable = reduced.unsatisfied(answer)
+        return {
+            "significant": fit_is_significant(reduced, avoidable),
+            "chance": chance.RANDOM_SIGNS,
+            "optimal": not avoidable,
+            "energy": self.worth(answer),
+        }
 
     def worth(self, answer: Int8s) -> float:
         return whole_if_exact(self.data.energy(answer))

@@ -232,9 +232,11 @@ class SingleReplica:
 
     count = 1
 
-    def __init__(self, couplings: Couplings, rng: np.random.Generator) -> None:
+    def __init__(
+        self, couplings: Couplings, rng: np.random.Generator, matrix: NDArray[Any] | None = None
+    ) -> None:
         self._couplings = couplings
-        self._matrix = matrix_of(couplings)
+        self._matrix = matrix_of(couplings) if matrix is None else matrix
         flips = len(self._matrix) * _SECONDS_PER_DENSE_ENTRY
         listed = 0 if len(self._matrix) else couplings.entries
         self.sweep_seconds = flips + (listed + _ENTRIES_PER_FLIP * couplings.n) * _SINGLE_SECONDS

@@ -3,7 +3,8 @@
 1. Each step flips the variable that costs least, even if that is a loss.
 2. That variable may not flip again for some steps, so the search must go on out of a valley.
 3. Once it has long been without a gain, it starts again: from its own record with some variables
-   flipped, and now and then from a random assignment.
+   flipped, and now and then from a random assignment. On a large dense system, each start is
+   instead a short anneal, which finds a deep valley sooner.
 
 It needs no temperature, so weights of very different sizes, such as penalties, do not trouble it.
 """
@@ -26,7 +27,7 @@ from planted.methods.couplings import Couplings
 from planted.problems.xor.moves import descend
 from planted.problems.xor.search.annealer import Note
 from planted.problems.xor.search.dense import Matrix, matrix_of
-from planted.problems.xor.search.replicas import row_sums
+from planted.problems.xor.search.replicas import SingleReplica, field_scales, row_sums
 
 # Chosen on the QUBOs and the Wishart models of benchmarks/energies.py.
 _LEAST_TENURE = 4  # steps; and one more for so many variables:
@@ -34,6 +35,10 @@ _VARIABLES_PER_TENURE = 100
 _TENURE_SPREAD = 10  # a random part, which keeps the search out of cycles
 _MOST_TENURE_SHARE = 1 / 4  # of the variables, for either part, so that some are always free
 _PATIENCE_PER_VARIABLE = 20  # steps without a gain, after which it starts again
+_DENSE_PATIENCE_PER_VARIABLE = 6  # after an anneal
+_MOST_DENSE_TENURE = 12
+_LEAST_ANNEALED = 400  # variables
+_ANNEAL = np.linspace(0.33, 0.08, 100)  # the temperatures, as shares of a typical field
 _KICK = 0.15  # the share of the record that such a start flips
 _FRESH_SHARE = 0.3  # of the starts, which are random instead
 
@@ -59,6 +64,7 @@ class _Settings(NamedTuple):
     least_tenure: int
     tenure_spread: int
     patience: int
+    is_annealed: bool  # then the caller puts each start in `record`
 
 
 class _State(NamedTuple):
@@ -106,7 +112,7 @@ def tabu_search(
     couplings = _exactly_summable(couplings)
     matrix = matrix_of(couplings)
     n = couplings.n
-    settings = _settings(n)
+    settings = _settings(n, is_annealed=len(matrix) > _LEAST_ANNEALED**2)
     step_seconds = _SECONDS_PER_STEP + _SECONDS_PER_VARIABLE * n
     # So long that an offer, which reads every coupling several times, is a small part of it.
     offer_seconds = couplings.entries * _OFFER_SECONDS_PER_ENTRY
@@ -115,7 +121,15 @@ def tabu_search(
     )
     state, lanes = _new_state(n)
     offered = _NONE
+    if settings.is_annealed:
+        replica = SingleReplica(couplings, rng, matrix)
+        temperatures = _ANNEAL * field_scales(couplings)[0]
     while True:
+        if settings.is_annealed and not state.counts[_STEP]:
+            replica.restart(None)
+            replica.sweep(temperatures)
+            state.record[:] = replica.leaders(1)[0][0]
+            yield len(temperatures) * replica.sweep_seconds
         seed = kernel_seed(rng)
         steps, has_matched = _walk(couplings, matrix, settings, state, lanes, slice_steps, seed)
         cost = steps * step_seconds + _CALL_SECONDS
@@ -129,12 +143,14 @@ def tabu_search(
         yield cost
 
 
-def _settings(n: int) -> _Settings:
+def _settings(n: int, *, is_annealed: bool) -> _Settings:
     most_tenure = int(_MOST_TENURE_SHARE * n)
+    tenure = _LEAST_TENURE + n // _VARIABLES_PER_TENURE
     return _Settings(
-        least_tenure=min(_LEAST_TENURE + n // _VARIABLES_PER_TENURE, most_tenure),
+        least_tenure=min(tenure, _MOST_DENSE_TENURE if is_annealed else most_tenure),
         tenure_spread=max(1, min(_TENURE_SPREAD, most_tenure)),
-        patience=_PATIENCE_PER_VARIABLE * n,
+        patience=n * (_DENSE_PATIENCE_PER_VARIABLE if is_annealed else _PATIENCE_PER_VARIABLE),
+        is_annealed=is_annealed,
     )
 
 
@@ -167,11 +183,13 @@ def _cheapest(lanes: _Lanes, step: int, places: int, salt: int) -> int:
 
 
 @helper
-def _start(couplings: Couplings, matrix: NDArray[Any], state: _State, seed: np.uint64) -> None:
+def _start(
+    couplings: Couplings, matrix: NDArray[Any], state: _State, is_given: bool, seed: np.uint64
+) -> None:
     spins, fields, free_at, best, record, values, counts = state
     random = next_state(seed)
-    counts[_IS_FRESH] = values[_RECORD] == _NONE or uniform(random) <= _FRESH_SHARE
-    flipped = 0.5 if counts[_IS_FRESH] else _KICK
+    counts[_IS_FRESH] = is_given or values[_RECORD] == _NONE or uniform(random) <= _FRESH_SHARE
+    flipped = 0.0 if is_given else 0.5 if counts[_IS_FRESH] else _KICK
     for i in range(len(spins)):
         random = next_state(random)
         best[i] = spins[i] = -record[i] if uniform(random) <= flipped else record[i]
@@ -210,7 +228,7 @@ def _walk(
     for taken in range(steps):
         random = next_state(random)
         if not counts[_STEP]:
-            _start(couplings, matrix, state, ~random)
+            _start(couplings, matrix, state, settings.is_annealed, ~random)
         step = counts[_STEP]
         i = _cheapest(lanes, step, places, below(random, places + 1))
         values[_PRESENT] -= 2 * spins[i] * fields[i]
@@ -231,4 +249,6 @@ def _walk(
                 for j in range(unsigned64(n)):
                     record[j] = best[j]
                 return taken + 1, True
+            if settings.is_annealed:
+                return taken + 1, False
     return steps, False

@@ -61,6 +61,7 @@ _PROPAGATION_SECONDS_PER_ENTRY = 3e-9
 _CERTIFICATE_SECONDS_PER_EQUATION = 2e-7
 _HEAD_START_SECONDS = 0.01  # for annealing, whose first run solves many small systems
 _TABU_LEAD_SECONDS_PER_ENTRY = 1e-6  # beside tabu search: several runs of belief propagation
+_TABU_FIRST_SECONDS_PER_ENTRY = 5e-8  # on dense pairs, where its own starts are anneals
 _POLL_SECONDS = 1e-3
 
 
@@ -115,7 +116,7 @@ def _solve_directly(system: XorSystem, q: float | None, run: Run) -> None:
     if np.count_nonzero(system.degrees) <= exhaustive.MOST_VARIABLES:
         run.prove(exhaustive.best_assignment(system))
         return
-    allowed = (run.target or 0) / system.total_weight if system.distinct_arities == (2,) else 0
+    allowed = (run.target or 0) / system.total_weight if max(system.distinct_arities) == 2 else 0
     if max(q or 0, allowed) * system.m < _MOST_EXPECTED_FAILURES:
         affordable = _ELIMINATION_PER_SECOND * max(run.time_limit, 1)
         try_elimination(system, run, most_work=math.inf if q == 0 else affordable)
@@ -191,7 +192,10 @@ class _Portfolio:
         tabu = tabu_search(self._system, self._couplings, self._run, rng, partial(note, 0))
         rivals = [self._run.confirmation.metered(each) for each in (tabu, annealing())]
         handicap = _DENSE_HANDICAP if is_dense(self._couplings) else _SPARSE_HANDICAP
-        spent = [0.0, 0.0]
+        spent = [
+            0.0,
+            self._couplings.entries * _TABU_FIRST_SECONDS_PER_ENTRY * is_dense(self._couplings),
+        ]
         while True:
             turn = spent.index(min(spent))
             cost = next(rivals[turn])
