@@ -9,7 +9,7 @@ run: .venv/run redis
 
 test: .venv/dev redis
 	$(BIN)/planted compile
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -1,8 +1,10 @@
 """The best known values of instances, from a mapping or from a CSV file."""
 
 import csv
+import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from planted.core.cells import as_number, is_missing, is_number
@@ -18,10 +20,15 @@ _TITLES = ("^target$", "target|best|bks|bkv", "opt|value|objective|cut|energy|cl
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 
 
+def _folded(name: str) -> str:
+    """Case is ignored, and so is the form of accents, which differs between file systems."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def _keys(instance: InstanceInfo) -> Iterator[str]:
     """What may stand for it, the most exact first: its id, and its name less any suffixes."""
     yield instance.id
-    name = (instance.name or "").casefold()
+    name = _folded(instance.name or "")
     while name:
         yield name
         name, removed = _SUFFIX.subn("", name)
@@ -34,9 +41,9 @@ def match_targets(
 ) -> dict[str, Number]:
     """By id. A key that stands for no instance is refused, since it is most likely mistyped."""
     known = {key for instance in instances for key in _keys(instance)}
-    if unknown := [key for key in targets if key.casefold() not in known]:
+    if unknown := [key for key in targets if _folded(key) not in known]:
         raise InvalidInput(f"targets: no instance of this sweep is called {unknown[0]!r:.60}")
-    by_key = {key.casefold(): value for key, value in targets.items()}
+    by_key = {_folded(key): value for key, value in targets.items()}
     matched = {}
     for instance in instances:
         if keys := [key for key in _keys(instance) if key in by_key]:
@@ -60,18 +67,18 @@ def read_targets(data: bytes, instances: Sequence[InstanceInfo]) -> dict[str, fl
     column of numbers, or in the only one whose title says so, unless that may hold only flags."""
     known = {key for instance in instances for key in _keys(instance)}
     rows = _rows(data)
-    counts = [sum(cell.casefold() in known for cell in cells) for cells in zip(*rows, strict=True)]
+    counts = [sum(_folded(cell) in known for cell in cells) for cells in zip(*rows, strict=True)]
     if not any(counts):
         example = instances[0].name if instances else ""
         raise InvalidInput(f"no row names one of the instances, such as {example!r:.60}")
     names = counts.index(max(counts))
-    listed = [row for row in rows if row[names].casefold() in known]
+    listed = [row for row in rows if _folded(row[names]) in known]
     values = _value_column(rows, listed, names)
     targets: dict[str, float] = {}
     for row in listed:
         if not is_missing(row[values]) or row[values].startswith("#"):
             value = _value(row[names], row[values])
-            if targets.setdefault(row[names].casefold(), value) != value:
+            if targets.setdefault(_folded(row[names]), value) != value:
                 raise InvalidInput(f"{row[names]} has two different values")
     return targets
 
@@ -82,7 +89,8 @@ def _rows(data: bytes) -> list[list[str]]:
 
     lines = as_utf8(data, None, []).decode().splitlines()
     lines = [line for line in lines if line.strip() and not line.startswith(("#", "sep="))]
-    separator = next((mark for mark in "\t;,|" if mark in "".join(lines[:1])), " ")
+    in_most = (mark for mark in "\t;,|" if 2 * sum(mark in line for line in lines) > len(lines))
+    separator = next(in_most, " ")
     cells = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [[cell.strip() for cell in row] for row in cells]
     width = max(map(len, rows), default=0)
@@ -95,7 +103,11 @@ def _value_column(rows: list[list[str]], listed: list[list[str]], names: int) ->
         for column, cells in enumerate(zip(*listed, strict=True))
         if column != names and any(is_number(cell.replace("−", "-")) for cell in cells)
     ]
-    titles = rows[0] if rows[0] is not listed[0] else [""] * len(rows[0])
+    # The header is the last row of words above the numbers. Titles may stand above it.
+    words = itertools.takewhile(
+        lambda row: row not in listed and not any(map(is_number, row)), rows
+    )
+    titles = [[""] * len(rows[0]), *(row for row in words if any(row))][-1]
     others = [column for column in range(len(titles)) if column != names]
     for pattern in _TITLES:
         titled = [column for column in others if re.search(pattern, titles[column].lower())]

@@ -27,7 +27,7 @@ def recognises(data: bytes) -> bool:
 
 def read(reading: Reading) -> Edges:
     table = Table(reading, comments=b"c")
-    if not len(table) or table.row(0, 2) != ["p", "qubo"] or table.widths[0] != 6:
+    if not recognises(reading.data) or table.widths[0] != 6:
         raise table.error(0, "expected `p qubo 0 NODES DIAGONALS COUPLERS` before all else")
     n, diagonals, couplers = table.counts(0, skip=3)
     require_size(n, diagonals + couplers)

@@ -115,7 +115,8 @@ def test_the_many_best_cuts_of_a_large_ring():
 def test_every_maximum_clique_is_listed(n, p, solver):
     graph = nx.relabel_nodes(nx.gnp_random_graph(n, p, 1), str)
     maximal = set(map(frozenset, nx.find_cliques(graph)))
-    maximum = {each for each in maximal if len(each) == max(map(len, maximal))}
+    size = max(map(len, maximal))
+    maximum = {each for each in maximal if len(each) == size}
     instance = planted.read(graph, "clique")
     result = planted.solve(instance, solver=solver, options={"k": 1}, solutions=1000, time_limit=99)
     listed = [frozenset(each.vertices) for each in result.solutions]

@@ -102,7 +102,7 @@ def test_brute_force():
 
 def test_branch_and_bound_returns_after_each_slice():
     matrix = drawn("clique", n=300, k=0).data.bits
-    steps = [steps for _, steps in branch_and_bound._larger_cliques(matrix, lambda: 11)]
+    steps = [steps for _, steps in branch_and_bound.larger_cliques(matrix, lambda: 11)]
     assert len(steps) > 3 and max(steps) < branch_and_bound._SLICE_STEPS + 400
 
 

@@ -269,7 +269,8 @@ def instances(draw):
 def test_what_is_written_or_stored_reads_back(instance):
     stored = archive.unpack(archive.describe(instance, "id"), bytes(archive.pack(instance)))
     assert content(stored) == content(instance)
-    for name in (name for name, format in FORMATS.items() if format.write):
+    of_energies = ("qbsolv", "two-body")  # which tests/library/test_energies.py reads back
+    for name in (name for name in FORMATS if FORMATS[name].write and name not in of_energies):
         try:
             file = planted.write(instance, name)
         except planted.InvalidInput:

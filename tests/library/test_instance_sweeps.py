@@ -137,6 +137,7 @@ FILES = [
         "\ufeffname,n,m,best known\r\ng1.txt,800,19176,11624\r\n"
         "C125.9.clq,125,6963,34\r\nZoë,3,2,.5\r\n",
         "sep=;\nNr;Instanz;Optimum\n1;G1;11624\n2;C125.9;34\n3;Zoë;0,5\n4;g05_60.0;\n",
+        "Best cuts\n,best,\nname,n,best\nG1,800,11624\nC125.9,125,34\nZoe\u0308,3,0.5\n",
         "# best cuts\nG1   11624\nC125.9 34\nZoë 0.5",
         'cut\tfile\tsource\n1.1624e4\t"G1"\tBLS, 2013\n34\tC125.9\t\n0.5\tZoë\t\n\n',
     ],

@@ -42,7 +42,7 @@ def test_an_upload_is_solved_downloaded_and_deleted(api):
     assert api.get(f"{path}/file").text == "p edge 4 4\ne 1 2\ne 1 3\ne 2 3\ne 3 4\n"
     assert api.create(f"{path}/score", vertices=["a", "d"])["is_clique"] is False
     refused(api.post(f"{path}/score", json={"vertices": ["z"]}), 422, "no vertex is named 'z'")
-    refused(api.get(f"{path}/truth"), 404, "no known truth")
+    refused(api.get(f"{path}/truth"), 404, "nothing is known to be planted")
     refused(api.get(f"{path}/file?format=gml"), 422, "only read")
     assert api.delete(path).status_code == 204
     refused(api.get(path), 404, "no instance")

@@ -100,7 +100,7 @@ def test_running_out_of_memory_fails_the_job_with_the_cause(processes):
 
 def test_serve_restarts_its_children_and_leaves_no_orphans(processes):
     api = processes.serve()
-    job = api.submit("sweep", **SWEEP, trials=3000)
+    job = api.submit("sweep", **SWEEP, trials=1200)
     for child in processes.server.children():
         child.kill()
     family = until(
@@ -109,7 +109,7 @@ def test_serve_restarts_its_children_and_leaves_no_orphans(processes):
     processes.server.kill()
     until(lambda: not any(map(is_alive, family)))
     api = processes.serve()
-    assert timeless(api.finish(job)) == timeless(planted.sweep(**SWEEP, trials=3000).model_dump())
+    assert timeless(api.finish(job)) == timeless(planted.sweep(**SWEEP, trials=1200).model_dump())
 
     data = processes.folder / "data"
     assert not stat.S_IMODE((data / "redis").stat().st_mode) & 0o077

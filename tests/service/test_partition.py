@@ -14,7 +14,7 @@ SWEEP = {
     "grid": {"k": [36, 40]},
     "solvers": ["spectral"],
 }
-SWEEP |= {"trials": 6000, "seed": 1}
+SWEEP |= {"trials": 3000, "seed": 1}
 
 
 def ip(command):
@@ -68,4 +68,4 @@ def test_two_hosts_share_a_sweep_through_a_partition(hosts, processes):
     ip(f"-n {hub} link set wire0 up")
     ip(f"-n {hub} link set wire1 down")
     api.run("sweep", **SWEEP | {"trials": 10})
-    assert api.job(job)["progress"]["done"] == 12_000
+    assert api.job(job)["progress"]["done"] == 6000

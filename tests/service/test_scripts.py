@@ -49,8 +49,9 @@ class Scripts:
     def plan(self, units, is_last=True):
         first, last, _ = self.claim("planner")
         assert first == last
+        stage = ["{}"] if units else []
         return self.run(
-            "advance", "{}", token="planner", units=units, is_last=is_last, most_units=99
+            "advance", *stage, token="planner", units=units, is_last=is_last, most_units=99
         )
 
     def reach(self, state, **record):

@@ -119,7 +119,7 @@ def test_a_result_is_frozen_when_its_job_ends_though_nobody_reads_it(processes, 
     cluster = Cluster(processes)
     url = cluster.settings["PLANTED_REDIS_URL"]
     store = Store.open(Settings(redis_url=url), Queue(url).send)
-    finished = store.jobs.submit(jobs.SweepRequest(**SWEEP, trials=5), None)
+    finished = store.jobs.submit(jobs.SweepRequest(**SWEEP, trials=5, seed=1), None)
     until(lambda: store.jobs.summary(finished).status == "succeeded")
     # As if the API had died between the cancel and its reply, with no worker on the job.
     cluster.kill("worker0")
