@@ -58,6 +58,12 @@ def start_of(instance: Instance, settings: SolveSettings) -> NDArray[Any] | None
         start = instance.from_solution(settings.start)
     except InvalidInput as error:
         raise InvalidInput(f"start.{error}") from None
+    if settings.start.labels is not None and not instance.answer_kind.is_by_name:
+        place_of = {label: place for place, label in enumerate(settings.start.labels)}
+        names = instance.names(np.arange(instance.n))
+        if len(settings.start.labels) != instance.n or place_of.keys() != set(names):
+            raise InvalidInput("start.labels: they are not the names of this instance's variables")
+        start = start[[place_of[name] for name in names]]
     if instance.answer_kind.is_by_name and not instance.scorer.worth(start):
         raise InvalidInput(f"start: these vertices are no {instance.problem}")
     return start
@@ -122,10 +128,10 @@ class Solve:
         answers = sorted(answers, key=lambda answer: -self._merit(answer))[:count]
         if answers and self._merit(answers[0]) > self._merit(met[0]):
             found = Answer(answers[0])
-        if run.deadline[CANCELED]:
-            deadline = run.deadline
         found = replace(found, optimal=found.optimal or bool(is_complete))
-        return self._result(found, self._seconds(), deadline, Alternatives(answers, is_complete))
+        result = self._result(found, self._seconds(), deadline, Alternatives(answers, is_complete))
+        is_canceled = run.deadline[CANCELED] and run.deadline[CUT_SHORT]  # however good it is
+        return result.model_copy(update={"stopped": "canceled"}) if is_canceled else result
 
     def checkpoint(self) -> Checkpoint | None:
         """Another thread may ask for it while the solve runs."""

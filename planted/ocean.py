@@ -9,6 +9,7 @@ import numpy as np
 from planted import local
 from planted.client import Client
 from planted.core import limits
+from planted.core.errors import InvalidInput
 from planted.core.version import VERSION
 from planted.specs.results import Solution, SolveResult
 
@@ -36,7 +37,7 @@ class PlantedSampler(dimod.Sampler):  # type: ignore[misc]
         self,
         bqm: Any,
         *,
-        num_reads: int = 1,
+        num_reads: int | None = None,
         time_limit: float = 10,
         target: float | None = None,
         seed: int | None = None,
@@ -59,6 +60,8 @@ class PlantedSampler(dimod.Sampler):  # type: ignore[misc]
         most = min(limits.SOLUTIONS, limits.SOLUTION_VALUES // len(variables))
         start = None
         if initial_state is not None:
+            if missing := [each for each in variables if each not in initial_state]:
+                raise InvalidInput(f"initial_state: it has no value for {missing[0]!r}")
             start = {"assignment": [int(initial_state[each]) for each in variables]}
         result = self._solve(
             bqm_sent,
@@ -68,7 +71,7 @@ class PlantedSampler(dimod.Sampler):  # type: ignore[misc]
             seed=seed,
             threads=threads,
             start=start,
-            solutions=None if num_reads == 1 else min(num_reads, most),
+            solutions=None if num_reads is None or num_reads == 1 else min(num_reads, most),
         )
         answers: Sequence[Solution] = result.solutions or [result]
         rows = np.array([each.assignment for each in answers], np.int8)

@@ -65,7 +65,7 @@ class Arrays(NamedTuple):
 
 def problem_of(source: Any) -> str:
     """That of a dimod model, which is the only source that knows its own."""
-    if not hasattr(source, "vartype"):
+    if not _is_dimod(source):
         raise InvalidInput(f"problem: choose from {', '.join(PROBLEMS)}")
     answer = "bits" if source.vartype.name == "BINARY" else "spins"
     return next(p.name for p in PROBLEMS.values() if (p.data, p.answer) == ("terms", answer))
@@ -76,7 +76,7 @@ def take(source: Any, settings: ReadSettings) -> tuple[bytes | Arrays, ReadSetti
 
     - a path, or a file's bytes;
     - a networkx or igraph graph, whose vertices keep their names;
-    - a dimod binary quadratic model;
+    - a dimod binary quadratic model, or a mapping from pairs to weights;
     - a pandas frame, which is read as a table or a matrix with names;
     - a square scipy or numpy matrix, whose vertices are named from 0;
     - an array with a row `u, v` or `u, v, weight` for each edge;
@@ -115,8 +115,10 @@ def _take(source: Any, settings: ReadSettings) -> File | Arrays:
         return File(source)
     if isinstance(source, str | os.PathLike):
         return read_path(source)
-    if hasattr(source, "vartype"):
+    if _is_dimod(source):
         return _from_dimod(source, settings)
+    if isinstance(source, Mapping):
+        return _from_terms(source)
     if hasattr(source, "to_csv") and hasattr(source, "columns"):
         return _from_frame(source, settings)
     if hasattr(source, "nodes"):
@@ -126,6 +128,24 @@ def _take(source: Any, settings: ReadSettings) -> File | Arrays:
     if isinstance(source, tuple) and len(source) == 2:
         return _from_equations(*source)
     return _from_array(source, settings)
+
+
+def _is_dimod(source: Any) -> bool:
+    """Its other models, and its networkx graphs, hold terms that would be lost."""
+    if hasattr(source, "vartype") and not hasattr(source, "to_numpy_vectors"):
+        raise InvalidInput(f"make this {type(source).__name__} a dimod BinaryQuadraticModel first")
+    return hasattr(source, "vartype")
+
+
+def _from_terms(terms: Mapping[Any, Any]) -> Arrays:
+    import numpy as np
+
+    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in terms):
+        raise InvalidInput("a mapping must go from pairs (u, v) to their weights")
+    number_of: dict[object, int] = {}
+    ends = [number_of.setdefault(end, len(number_of)) for pair in terms for end in pair]
+    rows = np.array(ends, np.int32).reshape(-1, 2)
+    return Arrays(list(map(str, number_of)), rows, np.array(list(terms.values()), float))
 
 
 def _from_dimod(model: Any, settings: ReadSettings) -> Arrays:
@@ -147,7 +167,7 @@ def _from_frame(frame: Any, settings: ReadSettings) -> File:
     is_matrix = rows == columns and set(frame.index) == set(frame.columns)
     is_numbered = list(frame.columns) == list(range(columns))
     if is_matrix and is_numbered:
-        return _from_array(frame.to_numpy(), settings.model_copy(update={"format": None}))
+        return _from_array(frame.loc[frame.columns].to_numpy(), settings)
     text = frame.to_csv(
         sep="\t",
         index=is_matrix or any(name is not None for name in frame.index.names),
@@ -240,10 +260,13 @@ def _from_array(source: Any, settings: ReadSettings) -> File:
     if array.ndim != 2 or array.dtype.kind not in "biuf":
         raise InvalidInput(f"cannot take this {type(source).__name__} as a graph of numbers")
     rows, columns = array.shape
-    if rows == columns <= 3 and not is_sparse and format is None:
+    is_energy = PROBLEMS[settings.problem].data == "terms"
+    may_be_edges = rows == columns <= 3 and not is_sparse and format is None
+    if may_be_edges and is_energy:  # whose rows would be two variables' numbers, and a weight
+        may_be_edges = rows == 3 and (array[:, :2] >= 0).all() and not (array[:, :2] % 1).any()
+    if may_be_edges:
         raise InvalidInput("this array may be edges or a matrix; give format='edgelist' or 'mtx'")
     if rows == columns and format != "edgelist":
-        is_energy = PROBLEMS[settings.problem].data == "terms"
         return _from_coefficients(array) if is_energy else _from_matrix(array)
     if is_sparse or columns not in (2, 3) or (array[:, :2] % 1).any():
         raise InvalidInput(f"a {rows} × {columns} array is neither square nor rows of whole u, v")

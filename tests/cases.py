@@ -86,7 +86,7 @@ def as_energy(problem, instance):
 def count_energy(instance, result):
     lines = planted.write(instance, "dimacs").decode().splitlines()
     values = dict(enumerate(result.assignment, 1))
-    terms = [(int(i), int(j), float(w)) for _, i, j, w in map(str.split, lines[1:])]
+    terms = [(int(i), int(j), float(w)) for _, i, j, w in map(str.split, lines[2:])]
     return {"energy": sum(w * values[i] * (1 if i == j else values[j]) for i, j, w in terms)}
 
 

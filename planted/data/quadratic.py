@@ -11,7 +11,8 @@ from planted.kernels.arrays import Doubles, IndexRows, Int8s, unsigned
 from planted.kernels.compiler import kernel
 from planted.kernels.sums import two_sum
 
-_OFFSET_ROUNDING = 2.0**-51  # of the offset: two roundings of a double
+# Of all the terms together: a few roundings of a double. Penalties leave no room for more.
+_ROUNDING = 2.0**-51
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,9 @@ class Quadratic(XorSystem):
 
     @property
     def rounding(self) -> float:
-        is_exact = float(self.offset).is_integer()
-        return super().rounding + (0 if is_exact else _OFFSET_ROUNDING * abs(self.offset))
+        if not super().rounding and float(self.offset).is_integer():
+            return 0.0
+        return _ROUNDING * (self.total_weight + abs(self.offset))
 
     @property
     def has_sign_symmetry(self) -> bool:

@@ -165,10 +165,11 @@ def _products(starts: Int32s, variables: Int32s, assignment: Int8s) -> Int8s:
 
 @kernel
 def _unsatisfied(products: Int8s, weights: Doubles) -> float:
-    total = 0.0
+    total = error = 0.0
     for equation in range(len(weights)):
-        total += max(-products[equation] * weights[equation], 0.0)
-    return total
+        total, rounding = two_sum(total, max(-products[equation] * weights[equation], 0.0))
+        error += rounding
+    return total + error
 
 
 @kernel

@@ -1,9 +1,10 @@
 """Adjacency matrices as spreadsheets, numpy and R write them, with names or without.
 
-A zero or an empty cell is no edge. A diagonal that holds no numbers is ignored.
+A zero or an empty cell is no edge. A diagonal that holds no numbers is ignored, in a graph.
 """
 
 import itertools
+import math
 import re
 from typing import NamedTuple
 
@@ -11,14 +12,19 @@ import numpy as np
 
 from planted.core.cells import as_number, is_number
 from planted.core.errors import InvalidInput
+from planted.formats import scanner
 from planted.formats.contract import Edges, Reading, pair_up, require_size
 from planted.formats.table import Table
 from planted.formats.tables.separator import find_separator
 from planted.formats.tables.titles import named_ends
+from planted.kernels.arrays import Doubles
 
 _NARROWEST_SURE = 7  # columns; edge lists of numbers alone are narrower
 _WIDEST_EDGE_LIST = 3  # that a matrix cannot be told from
 _CORNER = 30  # rows and columns that are looked at to recognise one
+_EITHER = (
+    "this may be an adjacency matrix or an edge list; give `format=matrix` or `format=edgelist`"
+)
 
 
 def read(reading: Reading) -> Edges:
@@ -51,11 +57,12 @@ def find_square(table: Table) -> Square | None:
         leads = [
             table.row(row, 1)[0] for row in range(titles + 1, min(len(table), titles + 1 + _CORNER))
         ]
-        has_words = not all(is_number(cell) for cell in top if cell)
+        has_words = any(math.isnan(as_number(cell)) for cell in top if cell)
         is_headed = has_words or not top[0] or table.widths[titles] == table.widths[-1] - 1
         if is_headed and rows == filled[titles] + (table.widths[titles] < width) and width >= rows:
             return Square(rows - 1, titles + 1, 1, has_header=True)
-        if is_headed and rows - 1 == width and all(map(is_number, leads)):
+        is_headed = is_headed or (_is_numbering(top) and table.separator != scanner.WHITESPACE)
+        if is_headed and rows - 1 == width and not any(map(math.isnan, map(as_number, leads))):
             return Square(width, titles + 1, 0, has_header=True)
     if rows == width:
         return Square(rows, titles, 0, has_header=False)
@@ -87,22 +94,34 @@ def is_matrix(table: Table, square: Square) -> bool:
     is_symmetric = np.allclose(cells, cells.T)
     is_even = is_symmetric and (n > _WIDEST_EDGE_LIST or np.ptp(cells.diagonal()) == 0)
     looks_so = is_even or not cells.diagonal().any() or np.isin(cells, (0, 1)).all()
-    if table.reading.problem.data == "terms" and not (above or before):
-        # Its diagonal may hold anything, so only what cannot be a list of terms is surely a matrix.
-        could_be_terms = (
-            n == _WIDEST_EDGE_LIST and not (cells[:, :2] % 1).any() and (cells[:, :2] >= 0).all()
-        )
-        if not could_be_terms:
-            return True
-        looks_so = is_symmetric or not np.tril(cells, -1).any() or looks_so
+    if table.reading.problem.data == "terms":
+        return _holds_coefficients(cells, square, looks_so=bool(looks_so or is_symmetric))
     if n == _WIDEST_EDGE_LIST and looks_so and not before:
-        raise InvalidInput(
-            "this may be an adjacency matrix or an edge list; give `format=matrix` or"
-            " `format=edgelist`"
-        )
+        raise InvalidInput(_EITHER)
     if above and before and set(above) != set(before):
         return bool(is_symmetric and n >= _WIDEST_EDGE_LIST)
     return n >= _NARROWEST_SURE or (bool(looks_so) and n >= _WIDEST_EDGE_LIST)
+
+
+def _holds_coefficients(cells: Doubles, square: Square, *, looks_so: bool) -> bool:
+    """An energy's matrix may hold anything. So a square of numbers is one, unless its rows could be
+    terms `i j w`; and then it is refused if it also has a matrix's shape."""
+    if square.n == 2:
+        return square.has_header or not square.first_column
+    ends = cells[:, :2]
+    if square.n > _WIDEST_EDGE_LIST or (ends % 1).any() or (ends < 0).any():
+        return True
+    if square.has_header and square.first_column:
+        return True
+    is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
+    if looks_so or is_triangle or square.has_header or square.first_column:
+        raise InvalidInput(_EITHER)
+    return False
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """As pandas titles the columns of a bare array."""
+    return cells == [str(number) for number in range(len(cells))]
 
 
 def _as_r_spells(name: str) -> str:
@@ -155,7 +174,9 @@ def read_square(table: Table, square: Square) -> Edges:
         row_of = {name: row for row, name in enumerate(before)}
         columns = np.array([row_of[name] for name in above])[columns]
     is_kept = rows != columns
-    is_kept[~is_kept] = [is_number(table.text(field)) for field in fields[~is_kept].tolist()]
+    is_linear = table.reading.problem.data == "terms"  # then the diagonal counts like any cell
+    diagonal = fields[~is_kept].tolist()
+    is_kept[~is_kept] = [is_linear or is_number(table.text(field)) for field in diagonal]
     weights = table.weights(fields[is_kept], are_all_numbers=True)
     table.reading.notes.append(f"read as an adjacency matrix of {n:,} vertices")
     edges = Edges(

@@ -68,9 +68,9 @@ class Edges:
     weights: Doubles | None = None
     labels: list[str] | None = None
     is_pattern: bool = False  # the format's custom is that every entry is an edge, of either sign
-    # For an energy: whether each row is a term, an entry of a matrix, or one of a symmetric matrix
-    # of which only a triangle is given (as in Biq Mac's files of QUBOs); and what else it says.
-    layout: Literal["terms", "matrix", "triangle", "biq mac"] = "terms"
+    # For an energy: what each row is, and what else the file says. A triangle stands for a whole
+    # symmetric matrix. Biq Mac's files have one under `N M`; another file with that line is sized.
+    layout: Literal["terms", "matrix", "triangle", "biq mac", "sized"] = "terms"
     is_binary: bool | None = None
     offset: float = 0.0
     sense: Literal["min", "max"] | None = None
@@ -111,12 +111,14 @@ def pair_up(firsts: NDArray[Any], seconds: NDArray[Any]) -> IndexRows:
     return pairs
 
 
-def is_listed_both_ways(pairs: IndexRows, weights: Doubles) -> bool:
+def is_listed_both_ways(
+    pairs: IndexRows, weights: Doubles, asymmetry: float = _RELATIVE_ASYMMETRY
+) -> bool:
     """Whether the rows from u to v weigh what those from v to u do, for every pair."""
     sizes = np.abs(weights)
     forward = sizes @ (pairs[:, 0] < pairs[:, 1])
     backward = sizes @ (pairs[:, 0] > pairs[:, 1])
-    if not forward or abs(forward - backward) > _RELATIVE_ASYMMETRY * (forward + backward):
+    if not forward or abs(forward - backward) > asymmetry * (forward + backward):
         return False
     from scipy import sparse  # slow to load, and seldom needed
 
@@ -125,7 +127,7 @@ def is_listed_both_ways(pairs: IndexRows, weights: Doubles) -> bool:
     parts = (np.maximum(weights, 0), np.maximum(-weights, 0))
     for part in parts:
         matrix = sparse.csr_array((part, (pairs[:, 0], pairs[:, 1])), shape=shape)
-        excess = abs(matrix - matrix.T) - _RELATIVE_ASYMMETRY * matrix.maximum(matrix.T)
+        excess = abs(matrix - matrix.T) - asymmetry * matrix.maximum(matrix.T)
         if excess.max() > _ABSOLUTE_ASYMMETRY * np.median(sizes[sizes > 0]):
             return False
     return True

@@ -63,6 +63,10 @@ def _read_table(table: Table) -> Edges:
     if not (settings.columns or settings.format == "edgelist"):
         if (square := adjacency.find_square(table)) and adjacency.is_matrix(table, square):
             return adjacency.read_square(table, square)
+    is_energy = reading.problem.data == "terms"
+    is_csv = len(table) and table.separator != scanner.WHITESPACE
+    if is_energy and is_csv and settings.header is None and table.row(0) == ["0", "1", "2"]:
+        raise InvalidInput("the first row may be a term, or pandas's titles; give `header=`")
     layout = find_layout(table)
     if layout.size is not None:
         below = table.rows(0)
@@ -70,7 +74,8 @@ def _read_table(table: Table) -> Edges:
         edges = _read_rows(below, layout)
         if edges.n <= layout.size:
             reading.notes.extend(["the first row is read as the size, `N M`", *below.reading.notes])
-            return with_all_ids(edges, layout.size) or edges
+            edges = with_all_ids(edges, layout.size) or edges
+            return edges if settings.format else replace(edges, layout="sized")
         layout = Layout(layout.first_row - 1)
     return konect.complete(_read_rows(table, layout), reading)
 

@@ -63,7 +63,7 @@ def write(instance: Instance) -> Iterator[bytes]:
     diagonal = np.repeat(np.arange(data.n, dtype=np.int32), 2).reshape(-1, 2)
     rows = np.concatenate([diagonal, couplings.rows(2)])
     terms = Quadratic.from_rows(data.n, rows, np.concatenate([linear, weights]))
-    binary = replace(instance, data=replace(terms, offset=offset, sense=data.sense))
+    binary = replace(instance, data=replace(terms, is_binary=True, offset=offset, sense=data.sense))
     yield statements(binary, "c") + f"p qubo 0 {data.n} {data.n} {couplings.m}\n".encode()
     for some, their_weights in edge_batches(binary, "qbsolv"):
         yield numbered_lines("", some - 1, their_weights)

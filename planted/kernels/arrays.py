@@ -19,6 +19,7 @@ Doubles = NDArray[np.float64]
 # The annotation is the number of dimensions.
 BitMatrix = Annotated[NDArray[np.uint64], 2]
 IndexRows = Annotated[NDArray[np.int32], 2]
+Int64Rows = Annotated[NDArray[np.int64], 2]
 DoubleRows = Annotated[NDArray[np.float64], 2]
 SingleRows = Annotated[NDArray[np.float32], 2]
 

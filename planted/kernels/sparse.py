@@ -93,13 +93,16 @@ def dot(x: Singles, y: Singles) -> float:
 
 
 @helper
-def add_row(listed: Adjacency, full: NDArray[Any], row: int, factor: float, sums: Singles) -> None:
+def add_row(
+    listed: Adjacency, full: NDArray[Any], row: int, factor: float, sums: NDArray[Any]
+) -> None:
     """sums += factor·row. `full` holds the same matrix with its zeros, or else is empty."""
-    scale = np.float32(factor)
+    real = sums.dtype.type
+    scale = real(factor)
     if len(full):
         first = unsigned64(row * len(sums))
         for column in range(unsigned64(len(sums))):
-            sums[column] += scale * np.float32(full[first + column])
+            sums[column] += scale * real(full[first + column])
     else:
         for slot in range(unsigned(listed.starts[row]), unsigned(listed.starts[row + 1])):
             sums[unsigned(listed.neighbours[slot])] += scale * listed.weights[slot]

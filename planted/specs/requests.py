@@ -28,6 +28,11 @@ class Upload(Stored, ReadSettings):
     pass
 
 
+class Start(Solution):
+    labels: list[str] | None = omitted()
+    """The names that `assignment` follows, if not in the instance's own order."""
+
+
 class SolveSettings(Spec):
     solver: Name = "auto"
     options: Options = Field(default_factory=dict)
@@ -41,7 +46,7 @@ class SolveSettings(Spec):
     threads: int = Field(1, ge=1, le=limits.THREADS)
     tell: bool = unstated(True)
     """If false, the solver gets none of the model's parameters."""
-    start: Solution | None = omitted()
+    start: Start | None = omitted()
     """An answer to begin from. The result is never worse."""
     solutions: Annotated[int, Field(ge=1, le=limits.SOLUTIONS)] | None = omitted()
     """List up to this many distinct answers, best first."""
@@ -51,7 +56,7 @@ class SolveSettings(Spec):
     def _answer_alone(cls, start: object) -> object:
         """An earlier result may be given whole."""
         if isinstance(start, dict) and start.keys() & {"metrics", "objective"}:
-            return {name: start.get(name) for name in Solution.model_fields}
+            return {name: start.get(name) for name in Start.model_fields}
         return start
 
     def check(

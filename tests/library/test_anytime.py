@@ -150,3 +150,19 @@ def test_a_long_solve_resumes_and_a_short_one_starts_afresh():
         == hurried.checkpoint().trace[-1][1]
         == calm.metrics.cut
     )
+
+
+def test_a_start_is_matched_by_name():
+    graph = nx.relabel_nodes(nx.gnm_random_graph(200, 1000, 1), lambda vertex: f"v{vertex}")
+    first = planted.solve(planted.read(graph, "maxcut"), time_limit=0.2)
+    backwards = planted.read(nx.Graph(list(graph.edges)[::-1]), "maxcut")
+    assert planted.solve(backwards, start=first, time_limit=1e-9).trace[0] == (0, first.metrics.cut)
+    with pytest.raises(planted.InvalidInput, match="not the names"):
+        planted.solve(planted.read(nx.path_graph(200), "maxcut"), start=first)
+
+
+def test_a_list_that_is_canceled_says_so_though_its_target_was_reached():
+    interrupt = Interrupt()
+    interrupt.set()
+    settings = SolveSettings(target=1, solutions=9)
+    assert Solve(hard("clique"), settings).run(interrupt).stopped == "canceled"

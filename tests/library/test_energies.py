@@ -7,6 +7,7 @@ import zlib
 
 import dimod
 import numpy as np
+import pandas as pd
 import pytest
 import qubos
 from scipy import optimize, sparse, stats
@@ -131,6 +132,12 @@ def test_or_library_is_maximised_and_its_problems_are_chosen():
         ("1\n3 5\n1 1 2\n1 2 3\n", "qubo", {}, "cut short"),
         ("1 2 3\n0 4 5\n0 0 6\n", "qubo", {}, "format=matrix"),
         ("# planted offset: many\n1 2 3\n", "qubo", {}, "is no offset"),
+        ("1 0 0\n2 3 0\n1 4 -5\n", "qubo", {}, "format=matrix"),
+        ("-1 2 0 0\n0 #REF! 2 0\n0 0 -1 0\n0 0 0 -1\n", "qubo", {}, "line 2"),
+        ("0,1,2\n0,0,-1\n0,1,4\n1,1,-2\n1,2,3\n", "qubo", {}, "header="),
+        ("# vartype=SPIN\n1 2 3\n", "qubo", {}, "problem `ising`"),
+        ("2 3\n0 0 -3\n1 1 -3\n0 1 2\n", "qubo", {}, "format=edgelist"),
+        ("0,10000001\n10000000,0\n", "ising", {}, "nearly symmetric"),
         ("1 2 3\n", "qubo", {"loops": "drop"}, "would change the energy"),
         ("1 2 3\n", "maxcut", {"sense": "max"}, "is for `ising`"),
         ("p cnf 3 1\nx1 2 3 0\n", "ising", {}, "equations"),
@@ -311,3 +318,50 @@ def test_tabu_search_takes_no_rounding_error_for_a_gain():
     for seed in range(5):
         instance = planted.generate(problem="ising", family="sk", n=13, seed=seed)
         assert planted.solve(instance, solver="tabu", time_limit=100).stopped == "finished"
+
+
+@pytest.mark.parametrize("penalty", [1e3, 1e6, 1e10])
+def test_small_costs_count_beside_large_penalties(penalty):
+    costs = np.random.default_rng(0).random(40)
+    bqm = dimod.BQM(dict(enumerate(costs)), {}, 0, "BINARY")
+    bqm.add_linear_equality_constraint([(i, 1) for i in range(40)], penalty, -10)
+    least = np.sort(costs)[:10].sum()
+    result = planted.solve(planted.read(bqm), target=least, time_limit=100)
+    assert result.stopped == "target"
+    assert result.metrics.energy == pytest.approx(least, abs=1e-11 * penalty)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 6, 30])
+@pytest.mark.parametrize("titles", [None, "x"])
+@pytest.mark.parametrize(("index", "header"), list(itertools.product([True, False], repeat=2)))
+def test_a_matrix_as_pandas_saves_it_is_read_right_or_refused(n, titles, index, header):
+    matrix = np.triu(np.random.default_rng(n).integers(1, 9, (n, n)))
+    names = [f"x{i}" for i in range(n)] if titles else range(n)
+    frame = pd.DataFrame(matrix, names, names)
+    wanted = (matrix + matrix.T) / 2
+    assert np.array_equal(
+        planted.read(frame.iloc[::-1], "qubo", format="mtx").to_numpy().trace(), wanted.trace()
+    )
+    if (n, index, header) == (2, True, False):  # which is plainly two terms
+        return
+    try:
+        instance = planted.read(frame.to_csv(index=index, header=header).encode(), "qubo")
+    except planted.InvalidInput as error:
+        assert n == 3 and "format=matrix" in str(error)
+    else:
+        assert np.array_equal(instance.to_numpy(), wanted)
+
+
+def test_other_ways_to_give_the_same_qubo():
+    terms = {(i, j): UPPER[i, j] for i, j in np.argwhere(UPPER).tolist()}
+    typeset = table(UPPER).replace("-", "−").replace(" ", ",").encode()
+    for source in (
+        pd.DataFrame(UPPER).iloc[::-1],
+        typeset,
+        b"# vartype=BINARY\n" + rows(UPPER).encode(),
+    ):
+        assert scored(planted.read(source, "qubo")) == energies("qubo", UPPER).tolist()
+    assert sorted(scored(planted.read(terms, "qubo"))) == sorted(energies("qubo", UPPER))
+    late = rows(UPPER) + "# padding\n" * 999 + "#planted offset: 5 # the constant\n"
+    assert scored(planted.read(late.encode(), "qubo")) == energies("qubo", UPPER, 5).tolist()
+    assert scored(planted.read(b"2 2\n1 2 1.5\n2 1 0.5\n", "qubo"))[-1] == 2

@@ -21,8 +21,11 @@ def find(graph: Graph, met: list[Int32s], count: int, run: Run) -> Alternatives:
     size = max(map(len, cliques), default=1)
     largest: list[Int32s] = []
     for clique in _as_large_as(graph, size, run):
-        largest = [clique] if len(clique) > size else [*largest, clique]
-        size = len(clique)
+        if len(clique) > size:
+            run.offer(clique)
+            largest = []
+            size = len(clique)
+        largest.append(clique)
         if len(largest) > count:
             break
     is_complete = len(largest) <= count and not run.expired()

@@ -14,7 +14,7 @@ from planted.kernels.compiler import helper, kernel
 from planted.kernels.sums import two_sum
 
 # A gain below this share of the lightest changed weight is a tie, as in 0.1 + 0.2 − 0.3.
-_TIE = 1e-9
+_TIE = 1e-13
 # Two answers that differ in fewer than this share of their variables have no mirrored region.
 _LEAST_MIRRORED_SHARE = 1 / 16
 _MOST_PASSES = 30  # of a descent; what is left after these is left to the next anneal
