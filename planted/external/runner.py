@@ -43,6 +43,9 @@ class Runner:
         self._folder = folder
         self._is_isolated = is_isolated or solver.format is not None
         self._process: Forked[tuple[Any, Briefing], ClaimAnswer] | None = None
+        self._until_closed = contextlib.ExitStack()
+        if not self._is_isolated:
+            self._until_closed.enter_context(_own_randomness())
 
     def answer(
         self,
@@ -52,8 +55,7 @@ class Runner:
     ) -> ClaimAnswer:
         """`given` is a file in pieces, if the solver has a format. After a stop, ignore this."""
         if not self._is_isolated:
-            with _own_randomness():
-                return self.solver.solve(given, briefing)
+            return self.solver.solve(given, briefing)
         if self._process is None:
             self._process = Forked(lambda question: self.solver.solve(*question))
         self._process.ask((self._saved(given) if isinstance(given, Iterable) else given, briefing))
@@ -78,6 +80,7 @@ class Runner:
         return path
 
     def close(self) -> None:
+        self._until_closed.close()
         if self._process is not None:
             self._process.end()
             self._process = None

@@ -47,6 +47,7 @@ _PATIENCE_PER_VARIABLE = 20  # steps without a gain, after which it starts again
 _DENSE_PATIENCE_PER_VARIABLE = 6  # after an anneal
 _MOST_DENSE_TENURE = 12
 _LEAST_ANNEALED = 400  # variables
+_STRONG_FIELDS = 2  # times the couplings, in norm
 _ANNEAL = np.linspace(0.33, 0.08, 100)  # the temperatures, as shares of a typical field
 _KICK = 0.15  # the share of the record that such a start flips
 _FRESH_SHARE = 0.3  # of the starts, which are random instead
@@ -105,7 +106,8 @@ def tabu_search(
         bias = couplings.bias.astype(float)
         matrix = matrix_of(couplings)
     reals, integers = _new_state(bias, np.float64 if is_precise else np.float32)
-    walk = _new_walk(n, is_annealed=not is_precise and len(matrix) > _LEAST_ANNEALED**2)
+    is_large = not is_precise and len(matrix) > _LEAST_ANNEALED**2
+    walk = _new_walk(n, is_annealed=is_large and not _has_strong_fields(couplings))
     take_steps = _steps_in_doubles if is_precise else _steps_in_singles
     if walk.is_annealed:
         replica = SingleReplica(couplings, rng, matrix)
@@ -136,6 +138,13 @@ def tabu_search(
             run.offer(answer, fresh_starts=int(has_matched and walk.counts[_IS_FRESH]))
             cost += offer_seconds
         yield cost
+
+
+def _has_strong_fields(couplings: Couplings) -> bool:
+    """A random QUBO's fields are about as strong as its couplings. Penalties make them stronger,
+    and then an anneal freezes too soon to be a good start."""
+    bias, pairs, _ = (float(np.linalg.norm(weights)) for weights in couplings.weights)
+    return bias > _STRONG_FIELDS * pairs
 
 
 def _needs_doubles(system: XorSystem, couplings: Couplings) -> bool:
