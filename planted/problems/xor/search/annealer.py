@@ -39,7 +39,8 @@ _HOTTEST_POLISH = 0.6
 # Costs, measured on one AVX-512 core.
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
-_MOST_DENSE_LANE_ROWS = 400  # past this one replica with a full matrix gets further
+# Past this one replica with a full matrix gets further, on spin glasses of up to 4,000 variables.
+_MOST_DENSE_LANE_ENTRIES = 1_000_000
 _SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
 _GIANT_REGION = 1 / 8  # of the variables; replicas that differ so widely have nothing to exchange
 _RUN_OVERHEAD_SECONDS = 1e-4
@@ -67,8 +68,8 @@ class Annealer:
         self, system: XorSystem, couplings: Couplings, run: Run, rng: np.random.Generator
     ) -> None:
         rows = couplings.n + len(couplings.long_starts)
-        most_rows = _MOST_DENSE_LANE_ROWS if is_dense(couplings) else _MOST_LANE_ROWS
-        kind = LaneReplicas if rows <= most_rows else SingleReplica
+        is_large_and_dense = is_dense(couplings) and couplings.entries > _MOST_DENSE_LANE_ENTRIES
+        kind = SingleReplica if is_large_and_dense or rows > _MOST_LANE_ROWS else LaneReplicas
         self._system = system
         self._couplings = couplings
         self._run = run
