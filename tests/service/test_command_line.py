@@ -84,8 +84,10 @@ def test_jobs_are_listed_canceled_and_watched(run, api):
     assert endless["id"] in run(f"jobs list --status canceled --url {api.url}").stdout
 
 
-@pytest.mark.parametrize("is_remote", [False, True])
-def test_ctrl_c_keeps_what_is_done(api, tmp_path, is_remote):
+@pytest.mark.parametrize(
+    ("sent", "is_remote"), [(signal.SIGINT, False), (signal.SIGINT, True), (signal.SIGTERM, False)]
+)
+def test_an_interrupt_keeps_what_is_done(api, tmp_path, sent, is_remote):
     (tmp_path / "spec.json").write_text(json.dumps(SWEEP | {"trials": 10**6}))
     command = [
         "planted",
@@ -101,7 +103,7 @@ def test_ctrl_c_keeps_what_is_done(api, tmp_path, is_remote):
         while b"trials/s" not in progress:
             progress += (more := process.stderr.read1())
             assert more, progress
-        process.send_signal(signal.SIGINT)
+        process.send_signal(sent)
         points = json.loads(process.communicate()[0])["points"]
     assert process.returncode == 130 and 0 < points[0]["trials"] < 10**6
 

@@ -1,6 +1,7 @@
 """Commands that run in this process."""
 
 import itertools
+import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,7 @@ Result = TypeVar("Result")
 
 def _interruptible(work: Callable[[], Result], interrupt: Interrupt) -> Result:
     """Work on another thread, so that Ctrl-C is heard during a kernel and loses nothing."""
+    signal.signal(signal.SIGTERM, lambda *_: interrupt.set())  # as a batch system ends a job
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)
         try:
