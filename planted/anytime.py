@@ -59,14 +59,19 @@ def start_of(instance: Instance, settings: SolveSettings) -> NDArray[Any] | None
     except InvalidInput as error:
         raise InvalidInput(f"start.{error}") from None
     if settings.start.labels is not None and not instance.answer_kind.is_by_name:
-        place_of = {label: place for place, label in enumerate(settings.start.labels)}
-        names = instance.names(np.arange(instance.n))
-        if len(settings.start.labels) != instance.n or place_of.keys() != set(names):
-            raise InvalidInput("start.labels: they are not the names of this instance's variables")
-        start = start[[place_of[name] for name in names]]
+        start = start[_places_among(settings.start.labels, instance)]
     if instance.answer_kind.is_by_name and not instance.scorer.worth(start):
         raise InvalidInput(f"start: these vertices are no {instance.problem}")
     return start
+
+
+def _places_among(labels: list[str], instance: Instance) -> list[int]:
+    """Where each of the instance's variables stands among a start's labels."""
+    place_of = {label: place for place, label in enumerate(labels)}
+    names = instance.names(np.arange(instance.n))
+    if len(labels) != instance.n or place_of.keys() != set(names):
+        raise InvalidInput("start.labels: they are not the names of this instance's variables")
+    return [place_of[name] for name in names]
 
 
 class Solve:

@@ -17,7 +17,7 @@ from planted.core.attributes import (
     name_attributes,
     note_attributes,
 )
-from planted.core.cells import describe
+from planted.core.cells import could_be_terms, describe
 from planted.core.errors import InvalidInput
 from planted.problems import PROBLEMS
 from planted.specs.reading import ReadSettings
@@ -261,10 +261,8 @@ def _from_array(source: Any, settings: ReadSettings) -> File:
         raise InvalidInput(f"cannot take this {type(source).__name__} as a graph of numbers")
     rows, columns = array.shape
     is_energy = PROBLEMS[settings.problem].data == "terms"
-    may_be_edges = rows == columns <= 3 and not is_sparse and format is None
-    if may_be_edges and is_energy:  # whose rows would be two variables' numbers, and a weight
-        may_be_edges = rows == 3 and (array[:, :2] >= 0).all() and not (array[:, :2] % 1).any()
-    if may_be_edges:
+    is_small_square = rows == columns <= 3 and not is_sparse
+    if is_small_square and format is None and (not is_energy or could_be_terms(array)):
         raise InvalidInput("this array may be edges or a matrix; give format='edgelist' or 'mtx'")
     if rows == columns and format != "edgelist":
         return _from_coefficients(array) if is_energy else _from_matrix(array)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 from planted.core.attributes import Attribute
 
@@ -29,6 +30,12 @@ def as_number(text: str) -> float:
     if text in ("+", "-"):
         text += "1"
     return float(text.replace(",", ".")) if is_number(text) else math.nan
+
+
+def could_be_terms(rows: Any) -> bool:
+    """Whether an array's rows could be an energy's `i j w`, with i and j numbers of variables."""
+    ends = rows[:, :2]
+    return bool(rows.shape[1] == 3 and (ends >= 0).all() and not (ends % 1).any())
 
 
 def is_missing(cell: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planted.core.cells import as_number, is_number
+from planted.core.cells import as_number, could_be_terms, is_number
 from planted.core.errors import InvalidInput
 from planted.formats import scanner
 from planted.formats.contract import Edges, Reading, pair_up, require_size
@@ -108,10 +108,7 @@ def _holds_coefficients(cells: Doubles, square: Square, *, looks_so: bool) -> bo
     terms `i j w`; and then it is refused if it also has a matrix's shape."""
     if square.n == 2:
         return square.has_header or not square.first_column
-    ends = cells[:, :2]
-    if square.n > _WIDEST_EDGE_LIST or (ends % 1).any() or (ends < 0).any():
-        return True
-    if square.has_header and square.first_column:
+    if not could_be_terms(cells) or (square.has_header and square.first_column):
         return True
     is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
     if looks_so or is_triangle or square.has_header or square.first_column:

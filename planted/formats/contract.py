@@ -68,8 +68,12 @@ class Edges:
     weights: Doubles | None = None
     labels: list[str] | None = None
     is_pattern: bool = False  # the format's custom is that every entry is an edge, of either sign
-    # For an energy: what each row is, and what else the file says. A triangle stands for a whole
-    # symmetric matrix. Biq Mac's files have one under `N M`; another file with that line is sized.
+    # For an energy, what each row is:
+    #   terms     one term
+    #   matrix    an entry of a matrix
+    #   triangle  an entry of one triangle, which stands for a whole symmetric matrix
+    #   biq mac   the same, under a line `N M`, as Biq Mac writes it
+    #   sized     under such a line but written otherwise, so either a term or an entry
     layout: Literal["terms", "matrix", "triangle", "biq mac", "sized"] = "terms"
     is_binary: bool | None = None
     offset: float = 0.0

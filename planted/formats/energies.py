@@ -55,6 +55,7 @@ def energy_of(edges: Edges, reading: Reading) -> Quadratic:
 
 
 def _with_statements(edges: Edges, reading: Reading) -> Edges:
+    """It finds the words first and their comment's mark after, which is quick in a large file."""
     data = reading.data
     for found in itertools.chain(*(re.finditer(pattern, data) for pattern in _STATEMENTS)):
         before = data[max(found.start() - _MARK_BYTES, 0) : found.start()]

@@ -39,14 +39,14 @@ from planted.problems.xor.search.dense import Matrix, matrix_of
 from planted.problems.xor.search.replicas import SingleReplica, field_scales, row_sums
 
 # Chosen on the QUBOs and the Wishart models of benchmarks/energies.py.
-_LEAST_TENURE = 4  # steps; and one more for so many variables:
-_VARIABLES_PER_TENURE = 100
+_LEAST_TENURE = 4  # steps for which a flipped variable may not flip again
+_VARIABLES_PER_TENURE = 100  # that each add one step to it
 _TENURE_SPREAD = 10  # a random part, which keeps the search out of cycles
 _MOST_TENURE_SHARE = 1 / 4  # of the variables, for either part, so that some are always free
 _PATIENCE_PER_VARIABLE = 20  # steps without a gain, after which it starts again
 _DENSE_PATIENCE_PER_VARIABLE = 6  # after an anneal
-_MOST_DENSE_TENURE = 12
-_LEAST_ANNEALED = 400  # variables
+_MOST_DENSE_TENURE = 12  # steps, after an anneal
+_LEAST_ANNEALED = 400  # variables of a dense system, past which each start is an anneal
 _STRONG_FIELDS = 2  # times the couplings, in norm
 _ANNEAL = np.linspace(0.33, 0.08, 100)  # the temperatures, as shares of a typical field
 _KICK = 0.15  # the share of the record that such a start flips
@@ -310,6 +310,7 @@ def _take_steps(
     return steps, False
 
 
+# A kernel's types come from its annotations, so each precision has its own entry.
 @fast_kernel
 def _steps_in_singles(
     pairs: Adjacency,
