@@ -35,7 +35,7 @@ def as_number(text: str) -> float:
 def could_be_terms(rows: Any) -> bool:
     """Whether an array's rows could be an energy's `i j w`, with i and j numbers of variables."""
     ends = rows[:, :2]
-    return bool(rows.shape[1] == 3 and (ends >= 0).all() and not (ends % 1).any())
+    return bool(rows.shape[1] == 3 and (ends >= 0).all() and (ends == ends.round()).all())
 
 
 def is_missing(cell: str) -> bool:

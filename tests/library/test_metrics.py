@@ -6,6 +6,7 @@ import pytest
 from cases import drawn
 
 import planted
+from planted.core.answers import Spins
 from planted.core.run import Run
 from planted.instance import Instance
 from planted.kernels.deadline import new_deadline
@@ -25,6 +26,16 @@ def test_a_target_counts_what_no_answer_can_satisfy():
     least = instance.data.unsatisfied(instance.hidden) + 500
     result = planted.solve(with_contradictions(instance.data, 500), target=least, time_limit=300)
     assert (result.stopped, result.metrics.unsatisfied) == ("target", least)
+
+
+def test_a_trace_counts_what_no_answer_can_satisfy():
+    system = drawn("xor", arity=2, n=2000, degree=5, q=0.3).data
+    trace = planted.solve(with_contradictions(system, 5000), time_limit=1).trace
+    assert len(trace) > 1 and all(unsatisfied > 5000 for _, unsatisfied in trace)
+
+
+def test_an_undecided_variable_is_returned_as_one():
+    assert Spins().from_solver(np.array([-1, 0, 1])).tolist() == [-1, 1, 1]
 
 
 def test_an_equation_that_cancels_to_a_contradiction_is_inconsistent():
