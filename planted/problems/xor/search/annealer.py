@@ -39,7 +39,7 @@ _HOTTEST_POLISH = 0.6
 # Costs, measured on one AVX-512 core.
 _SLICE_SECONDS = 0.01
 _MOST_LANE_ROWS = 50_000  # past this the lanes fall out of the cache
-# Past this one replica with a full matrix gets further, on spin glasses of up to 4,000 variables.
+# Past this one replica with a full matrix gets further (on AVX2, with spin glasses of n ≤ 4,000).
 _MOST_DENSE_LANE_ENTRIES = 1_000_000
 _SWEEPS_PER_RECOMBINATION = 24  # which keeps recombining to about a tenth of a run
 _GIANT_REGION = 1 / 8  # of the variables; replicas that differ so widely have nothing to exchange
